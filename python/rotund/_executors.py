@@ -1,8 +1,4 @@
-"""Running a sweep's cells elsewhere.
-
-Each function yields the cells' lines as they finish, and None now and then while it waits.
-Closing it cancels what is left.
-"""
+"""Running a sweep's cells on a `concurrent.futures` executor."""
 
 import os
 import queue
@@ -10,28 +6,22 @@ import tempfile
 import threading
 from collections import Counter
 from collections.abc import Callable, Generator
-from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from rotund._checks import Array
-from rotund._errors import Error
 from rotund._workers import Cell, Lacking, run_cell, run_cell_from
 
-if TYPE_CHECKING:
-    from distributed import Client
-
+# The cells' lines as they finish, and None now and then meanwhile. Closing it stops what is left.
 Lines: TypeAlias = Generator[bytes | None, None, None]
 Tables: TypeAlias = Callable[[str], Array]
 
-_MOST_LOSSES = 5  # of one cell to dying workers; more suggest that the cell itself kills them
 
-
-class _Running:
-    """Futures of either kind, in the order in which they finish."""
+class Running:
+    """Futures of Dask or of an executor, in the order in which they finish."""
 
     def __init__(self) -> None:
         self.cells: dict[Any, Cell] = {}
@@ -50,27 +40,33 @@ class _Running:
 
 
 def executor_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
+    # A subclass, such as InterpreterPoolExecutor, need not share this interpreter's objects.
     in_process = type(executor) is ThreadPoolExecutor
-    return (_thread_lines if in_process else _process_lines)(executor, cells, cache(table))
+    return (_thread_lines if in_process else _process_lines)(executor, cells, table)
 
 
 @contextmanager
-def _cancelling() -> Generator[_Running, None, None]:
-    running = _Running()
+def _cancelling() -> Generator[Running, None, None]:
+    running = Running()
     try:
         yield running
+    except BrokenExecutor:
+        # It is failing these futures itself, and Python 3.11's pool dies on a cancelled one.
+        running.cells.clear()
+        raise
     finally:
         for future in running.cells:
             future.cancel()
 
 
 def _thread_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
+    tables = {key: table(key) for key in {cell.table for cell in cells} if key}
     stop = threading.Event()
     try:
         with _cancelling() as running:
             for cell in cells:
-                values = table(cell.table) if cell.table else None
-                running.add(executor.submit(run_cell, cell, values, stop), cell)
+                future = executor.submit(run_cell, cell, tables.get(cell.table), stop.is_set)
+                running.add(future, cell)
             while running.cells:
                 finished = running.next()
                 yield finished and finished[0].result()
@@ -79,20 +75,26 @@ def _thread_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines
 
 
 def _process_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
-    """Workers map each table from a temporary file. One that cannot see it gets it by message."""
-    with tempfile.TemporaryDirectory(prefix="rotund-") as folder, _cancelling() as running:
-        paths = {cell.table: os.path.join(folder, f"{cell.table}.npy") for cell in cells}
-        for key in filter(None, paths):
-            np.save(paths[key], table(key))
+    """Workers map each table from a temporary file. One that cannot see it gets it by message.
+
+    Removing the files is what stops the running cells, so generators have an empty one.
+    """
+
+    def values_of(key: str) -> Array:
+        return table(key) if key else np.empty(0)
+
+    # On NFS, a folder cannot be removed while a stopping worker still maps a file of it.
+    scratch = tempfile.TemporaryDirectory(prefix="rotund-", ignore_cleanup_errors=True)
+    with scratch as folder, _cancelling() as running:
+        paths = {cell.table: os.path.join(folder, f"table{cell.table}.npy") for cell in cells}
+        for key, path in paths.items():
+            np.save(path, values_of(key))
         attempts: Counter[Cell] = Counter()
 
-        def submit(cell: Cell, values: Array | None = None) -> Any:
+        def submit(cell: Cell, send: bool = False) -> Any:
             attempts[cell] += 1
-            future = (
-                executor.submit(run_cell_from, cell, paths[cell.table], values, attempts[cell])
-                if cell.table
-                else executor.submit(run_cell, cell, None)
-            )
+            values = values_of(cell.table) if send else None
+            future = executor.submit(run_cell_from, cell, paths[cell.table], values, attempts[cell])
             running.add(future, cell)
             return future
 
@@ -112,51 +114,10 @@ def _process_lines(executor: Executor, cells: list[Cell], table: Tables) -> Line
                 yield answer
                 for other in waiting.pop(future, []):
                     submit(other)
+            elif not cell.table:
+                submit(cell, send=True)
             elif (delivery := deliveries.get((answer, cell.table))) in waiting:
                 waiting[delivery].append(cell)
             else:
-                delivery = deliveries[answer, cell.table] = submit(cell, table(cell.table))
+                delivery = deliveries[answer, cell.table] = submit(cell, send=True)
                 waiting[delivery] = []
-
-
-def dask_lines(client: "Client", cells: list[Cell], table: Tables) -> Lines:
-    """Dask reruns a dead worker's tasks, but not those whose scattered table died with it."""
-    from distributed import KilledWorker
-
-    dask: Any = client  # its methods have no annotations
-    if dask.asynchronous:
-        raise Error("a sweep needs a Dask client that is not asynchronous")
-    scattered: dict[str, Any] = {}
-    losses: Counter[Cell] = Counter()
-    running = _Running()
-
-    def submit(cell: Cell) -> None:
-        if cell.table and (cell.table not in scattered or not _alive(scattered[cell.table])):
-            # Workers fetch it from each other when they first need it, and keep it.
-            scattered[cell.table] = dask.scatter(table(cell.table), hash=False)
-        running.add(dask.submit(run_cell, cell, scattered.get(cell.table), pure=False), cell)
-
-    try:
-        for cell in cells:
-            submit(cell)
-        while running.cells:
-            if (finished := running.next()) is None:
-                yield None
-                continue
-            future, cell = finished
-            try:
-                line = future.result()
-            except (CancelledError, KilledWorker):
-                losses[cell] += 1
-                if losses[cell] > _MOST_LOSSES or dask.status != "running":
-                    raise
-                submit(cell)
-            else:
-                yield line
-    finally:
-        if running.cells and dask.status == "running":
-            dask.cancel(list(running.cells))
-
-
-def _alive(future: Any) -> bool:
-    return bool(future.status == "finished")

@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 from rotund import _core
 from rotund._checks import FilePath, file_path, optional, refuse_type, text, thread_count, whole
 from rotund._errors import Error
-from rotund._executors import dask_lines, executor_lines
+from rotund._executors import executor_lines
 from rotund._progress import Report, reporting
 from rotund._sets import ActionSet, spec_of
 from rotund._sweep_result import SweepResult, sweep_result
@@ -102,11 +102,12 @@ def _is_dask(executor: object) -> bool:
 def _run_on(
     executor: "Executor | Client", job: _core.Sweep, cells: list[Cell], advance: Report
 ) -> None:
-    lines = (
-        executor_lines(executor, cells, job.table)
-        if isinstance(executor, Executor)
-        else dask_lines(executor, cells, job.table)
-    )
+    if isinstance(executor, Executor):
+        lines = executor_lines(executor, cells, job.table)
+    else:
+        from rotund._dask import dask_lines
+
+        lines = dask_lines(executor, cells, job.table)
     done = 0
     with closing(lines):
         for line in lines:

@@ -2,16 +2,14 @@
 
 import os
 import socket
-import threading
+from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from rotund import _core
 from rotund._checks import Array
-from rotund._progress import ignore
 from rotund._tables import Table
 
 
@@ -24,20 +22,20 @@ class Cell(NamedTuple):
 
 
 class Lacking(NamedTuple):
-    """The answer of a worker that cannot reach a cell's table."""
+    """The answer of a worker that cannot reach a cell's file."""
 
     worker: tuple[str, int]
 
 
-def run_cell(cell: Cell, values: Array | None, stop: threading.Event | None = None) -> bytes:
-    """Return the cell's line of CSV."""
+def run_cell(cell: Cell, values: Array | None, stopped: Callable[[], bool]) -> bytes:
+    """Return the cell's line of CSV. No executor can cancel a running call, hence `stopped`."""
 
     def check(_: float) -> None:
-        if stop is not None and stop.is_set():
+        if stopped():
             raise CancelledError
 
-    table = None if values is None else Table(np.require(values, np.float64, ["C", "A"]))
-    return _core.run_cell(cell.packed, table, cell.threads, ignore if stop is None else check)
+    table = Table(np.require(values, np.float64, ["C", "A"])) if cell.table else None
+    return _core.run_cell(cell.packed, table, cell.threads, check)
 
 
 # By folder and path: the tables that were sent here. Only the latest sweep's are kept.
@@ -47,16 +45,19 @@ _received: dict[str, dict[str, Array]] = {}
 def run_cell_from(cell: Cell, path: str, values: Array | None, attempt: int) -> bytes | Lacking:
     """Run a cell on the table that is sent along, was sent before, or is in the file `path`.
 
-    `attempt` keeps an executor that remembers results from repeating a `Lacking`.
+    A cell that uses the file stops when it is removed. `attempt` keeps an executor that remembers
+    results from repeating a `Lacking`.
     """
     global _received
     folder = os.path.dirname(path)
-    if values is not None:
+    if values is None:
+        values = _received.get(folder, {}).get(path)
+    else:
         _received = {folder: _received.get(folder, {}) | {path: values}}
-    values = _received.get(folder, {}).get(path) if values is None else values
-    if values is None:
-        with suppress(OSError):
-            values = np.load(path, mmap_mode="r")
-    if values is None:
+    if values is not None:
+        return run_cell(cell, values, lambda: False)
+    try:
+        values = np.load(path, mmap_mode="r")
+    except OSError:
         return Lacking((socket.gethostname(), os.getpid()))
-    return run_cell(cell, values)
+    return run_cell(cell, values, lambda: not os.path.exists(path))

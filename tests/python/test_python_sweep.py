@@ -1,8 +1,17 @@
 import os
 import pickle
 import signal
+import time
 import tomllib
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import (
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+)
+from contextlib import contextmanager
 from multiprocessing import get_context
 
 import numpy as np
@@ -31,6 +40,7 @@ TABLE = random_table(5000, 20)
 TABLES = {"table.npy": TABLE}
 # Each cell takes long enough for a worker to die in the middle of one.
 SLOW = {"sets": "lp", "learners": "auto", "losses": "table.npy", "rounds": range(100_000, 100_024)}
+ENDLESS = {"sets": "lp:n=20", "learners": "auto", "rounds": range(10**12, 10**12 + 4)}
 
 
 @pytest.fixture(scope="module")
@@ -43,11 +53,13 @@ def slow_local():
     return rotund.sweep(SLOW, tables=TABLES).rows
 
 
-def dask_client(workers, folder):
+@contextmanager
+def dask_client(workers, folder, processes=True):
     cluster = LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
-        processes=True,
+        processes=processes,
+        protocol="tcp://",
         host="127.0.0.1",
         dashboard_address=None,
         worker_dashboard_address="127.0.0.1:0",
@@ -55,13 +67,14 @@ def dask_client(workers, folder):
         local_directory=folder,
     )
     with cluster, Client(cluster) as client:
-        client.wait_for_workers(workers)
         yield client
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    yield from dask_client(2, tmp_path_factory.mktemp("dask"))
+    with dask_client(2, tmp_path_factory.mktemp("dask")) as client:
+        client.wait_for_workers(2)
+        yield client
 
 
 def process_pool(workers=2):
@@ -76,6 +89,20 @@ def killing_halfway(pids):
             os.kill(pids.pop(), signal.SIGKILL)
 
     return progress
+
+
+def interrupting_after(seconds):
+    due = time.monotonic() + seconds
+
+    def progress(_):
+        if time.monotonic() > due:
+            raise KeyboardInterrupt
+
+    return progress
+
+
+def elsewhere(argument):
+    return "/elsewhere" + argument if isinstance(argument, str) else argument
 
 
 def test_a_file_a_dict_and_the_command_line_give_the_same_bytes(cli, tmp_path, local):
@@ -145,13 +172,44 @@ def test_processes_give_the_local_rows_and_are_sent_no_table(local):
 
 
 def test_a_worker_without_our_files_is_sent_the_table_once(slow_local):
-    def elsewhere(argument):
-        return "/elsewhere" + argument if isinstance(argument, str) else argument
-
     with process_pool(1) as only:
         counted = Counting(only, elsewhere)
         assert rotund.sweep(SLOW, tables=TABLES, executor=counted).rows == slow_local
     assert counted.tables == 1
+
+
+def test_a_worker_without_our_files_runs_generators_too(local):
+    with ThreadPoolExecutor(1) as only:
+        assert rotund.sweep(GRID, tables=TABLES, executor=Counting(only, elsewhere)).rows == local
+
+
+def test_a_broken_executor_is_left_to_fail_its_own_futures(local):
+    futures = []
+
+    class Breaking(Executor):
+        def submit(self, *_):
+            futures.append(Future())
+            if len(futures) == 1:
+                futures[0].set_exception(BrokenExecutor())
+            return futures[-1]
+
+    with pytest.warns(RuntimeWarning, match="executor broke"):
+        assert rotund.sweep(GRID, tables=TABLES, executor=Breaking()).rows == local
+    assert not any(future.cancelled() for future in futures)
+
+
+@pytest.mark.parametrize("losses", ["noisy", "table.npy"])
+def test_an_interrupt_frees_a_process_of_its_running_and_queued_cells(losses):
+    grid = ENDLESS | {"losses": losses}
+    with process_pool(1) as pool:
+        worker = pool.submit(os.getpid).result()
+        pool.submit(rotund.catalogue).result()
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                rotund.sweep(grid, tables=TABLES, executor=pool, progress=interrupting_after(0.5))
+            assert pool.submit(os.getpid).result(timeout=30) == worker
+        finally:
+            os.kill(worker, signal.SIGKILL)  # or a failure would hang the pool's shutdown
 
 
 def test_a_killed_process_loses_nothing(slow_local):
@@ -192,6 +250,53 @@ def test_dask_gives_the_local_rows_and_moves_the_table_once(client, slow_local, 
 def test_dask_serves_as_a_plain_executor_too(client, local):
     assert rotund.sweep(GRID, tables=TABLES, executor=client).rows == local
     assert rotund.sweep(GRID, tables=TABLES, executor=client.get_executor()).rows == local
+
+
+def test_an_interrupt_frees_dask_of_its_cells_and_tables(client):
+    client.run(rotund.catalogue)
+    grid = ENDLESS | {"losses": "table.npy"}
+    with pytest.raises(KeyboardInterrupt) as kept:
+        rotund.sweep(grid, tables=TABLES, executor=client, progress=interrupting_after(1))
+
+    def held():
+        return sum(client.run(lambda dask_worker: len(dask_worker.state.tasks)).values())
+
+    deadline = time.monotonic() + 30
+    while held() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert held() == 0 and kept.tb is not None
+
+
+def test_dask_may_lose_the_table_many_times_while_cells_finish(client, slow_local, monkeypatch):
+    scattered, scatter, shares = [], client.scatter, {0}
+
+    def remember(data, **options):
+        scattered.append(scatter(data, **options))
+        return scattered[-1]
+
+    def lose_the_table(share):
+        if share not in shares and len(scattered) < 8:
+            shares.add(share)
+            scattered[-1].cancel()
+
+    monkeypatch.setattr(client, "scatter", remember)
+    result = rotund.sweep(SLOW, tables=TABLES, executor=client, progress=lose_the_table)
+    assert result.rows == slow_local and len(scattered) == 8
+
+
+def test_an_adaptive_cluster_with_no_workers_starts_one(tmp_path):
+    grid = {"sets": "lp", "learners": "bmd", "losses": "table.npy"}
+    with dask_client(0, tmp_path, processes=False) as client:
+        client.cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
+        rows = rotund.sweep(grid, tables=TABLES, executor=client).rows
+    assert rows == rotund.sweep(grid, tables=TABLES).rows
+
+
+def test_closing_the_client_ends_a_sweep(tmp_path):
+    with dask_client(0, tmp_path, processes=False) as client, pytest.raises(CancelledError):
+        rotund.sweep(
+            ENDLESS | {"losses": "noisy"}, executor=client, progress=lambda _: client.close()
+        )
 
 
 @pytest.mark.parametrize("victims", [1, 2])
