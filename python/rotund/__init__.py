@@ -21,10 +21,11 @@ from rotund._catalogue import catalogue
 from rotund._describe import Description, describe
 from rotund._errors import Error, FileError
 from rotund._fit import FitResult, fit
-from rotund._minimize import MinimizeResult, minimize
+from rotund._minimize import minimize
 from rotund._row_sampler import RowBatch, RowSampler
 from rotund._run import run
 from rotund._run_result import LearnerResult, RunResult, Spread
+from rotund._scipy_manner import MinimizeResult
 from rotund._sets import ActionSet, SetConstants, check_set
 from rotund._study import Study
 from rotund._study_types import Ask, Parameter, Status, Trend

@@ -1,10 +1,7 @@
 """Minimising a noisy function, in SciPy's manner."""
 
-import inspect
 import math
-import warnings
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,57 +9,13 @@ from numpy.typing import ArrayLike
 from rotund._checks import Array, real_array, refuse_type, whole
 from rotund._errors import Error
 from rotund._progress import Report, reporting
+from rotund._scipy_manner import STOPPED, MinimizeResult, check_scipy_arguments, limits, stop_test
 from rotund._sets import ActionSet
 from rotund._study import Study
 from rotund._study_types import Parameter
 
 _BUDGET_PER_COORDINATE = 500
 _LEAST_BUDGET = 4  # the default learner's first step, and one evaluation of the answer
-_STOPPED = 99  # SciPy's status for a callback's StopIteration
-
-
-class MinimizeResult(dict[str, Any]):
-    """What `minimize` found. As in SciPy, its entries are also attributes.
-
-    Attributes
-    ----------
-    x
-        The recommendation.
-    fun, fun_stderr
-        The mean of fresh evaluations at `x`, and its standard error, which is NaN for just one.
-    nfev, nit, nfailed
-        Evaluations in all, those that the learner asked for, and those that were not finite.
-    at_edge
-        `x` presses against the region's edge, so a better point may lie beyond.
-    success, status, message
-        `status` is 0, 1 if `fun` is not finite at `x`, or 99 if the callback stopped the search.
-    """
-
-    x: Array
-    fun: float
-    fun_stderr: float
-    nfev: int
-    nit: int
-    nfailed: int
-    at_edge: bool
-    success: bool
-    status: int
-    message: str
-
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(name) from None
-
-    def __setattr__(self, name: str, value: object) -> None:
-        self[name] = value
-
-    def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self]
-
-    def __repr__(self) -> str:
-        return "\n".join(f"{name:>10}: {value}" for name, value in self.items())
 
 
 def minimize(
@@ -108,14 +61,14 @@ def minimize(
     """
     if not callable(fun):
         refuse_type("fun", "a function", fun)
-    _check_scipy_arguments(scipy_arguments)
+    check_scipy_arguments(scipy_arguments)
     parameters = _parameters(x0, radius, bounds)
     total = _BUDGET_PER_COORDINATE * len(parameters) if budget is None else whole("budget", budget)
     if total < _LEAST_BUDGET:
         raise Error(f"budget={total} must be at least {_LEAST_BUDGET}")
     checks = min(max(total // 20, 1), 100)
     objective = _Objective(fun, args if isinstance(args, tuple) else (args,))
-    stops = None if callback is None else _stop_test(callback)
+    stops = None if callback is None else stop_test(callback)
     study = Study(set, learner, parameters=parameters, seed=seed)
     stopped = False
     with study, reporting(progress) as advance:
@@ -135,6 +88,11 @@ def minimize(
         fresh = [objective(status.recommendation.copy()) for _ in range(1 if stopped else checks)]
     values = [value for value in fresh if math.isfinite(value)]
     code, message = _outcome(stopped, bool(values), status.at_edge)
+    if failed := status.abandoned + len(fresh) - len(values):
+        message += (
+            f" {failed:,} of {objective.calls:,} values were not finite; if fun fails in a part of "
+            "the region, that can stall the search, so keep it out with bounds=."
+        )
     return MinimizeResult(
         message=message,
         success=code == 0,
@@ -145,7 +103,7 @@ def minimize(
         at_edge=status.at_edge,
         nit=status.asked,
         nfev=objective.calls,
-        nfailed=status.abandoned + len(fresh) - len(values),
+        nfailed=failed,
     )
 
 
@@ -169,7 +127,7 @@ class _Objective:
 
 def _outcome(stopped: bool, measured: bool, at_edge: bool) -> tuple[int, str]:
     if stopped:
-        return _STOPPED, "The callback raised StopIteration."
+        return STOPPED, "The callback raised StopIteration."
     if not measured:
         return 1, "fun is not finite at the recommendation."
     if at_edge:
@@ -177,21 +135,7 @@ def _outcome(stopped: bool, measured: bool, at_edge: bool) -> tuple[int, str]:
     return 0, "The budget is spent."
 
 
-def _check_scipy_arguments(arguments: dict[str, object]) -> None:
-    """SciPy passes all of its own arguments, and later versions may pass more, as None."""
-    for name, value in arguments.items():
-        if value is None or value is False or (isinstance(value, tuple | list) and not value):
-            continue
-        if name in ("jac", "hess", "hessp", "tol", "disp"):
-            warnings.warn(f"rotund.minimize does not use {name}", RuntimeWarning, stacklevel=3)
-        elif name == "constraints":
-            raise Error("constraints are not supported; shape the region with bounds= and set=")
-        else:
-            hint = "; use budget=" if name in ("maxiter", "maxfev", "maxfun") else ""
-            raise TypeError(f"unexpected keyword argument {name!r}{hint}")
-
-
-def _parameters(x0: object, radius: object, bounds: Any) -> dict[str, Parameter]:
+def _parameters(x0: object, radius: object, bounds: object) -> dict[str, Parameter]:
     start = np.atleast_1d(real_array("x0", x0))
     if start.ndim != 1 or not start.size:
         raise Error(f"x0 must be a vector, but has the shape {start.shape}")
@@ -202,7 +146,7 @@ def _parameters(x0: object, radius: object, bounds: Any) -> dict[str, Parameter]
             raise Error(f"{name} has the shape {array.shape}, but x0 has {start.shape}")
         return [float(value) for value in np.broadcast_to(array, start.shape)]
 
-    low, high = (bounds.lb, bounds.ub) if hasattr(bounds, "lb") else _limits(bounds)
+    low, high = limits(bounds)
     rows = zip(
         start, spread("radius", radius), spread("bounds", low), spread("bounds", high), strict=True
     )
@@ -210,33 +154,3 @@ def _parameters(x0: object, radius: object, bounds: Any) -> dict[str, Parameter]
         f"x[{i}]": Parameter(value, reach, min=least, max=most)
         for i, (value, reach, least, most) in enumerate(rows)
     }
-
-
-def _limits(pairs: Iterable[tuple[float | None, float | None]] | None) -> tuple[object, object]:
-    if pairs is None:
-        return -math.inf, math.inf
-    try:
-        listed = [(least, most) for least, most in pairs]
-    except (TypeError, ValueError) as error:
-        raise Error("bounds must be a (min, max) pair for each coordinate") from error
-    return (
-        [-math.inf if least is None else least for least, _ in listed],
-        [math.inf if most is None else most for _, most in listed],
-    )
-
-
-def _stop_test(callback: Callable[..., object]) -> Callable[[MinimizeResult], bool]:
-    """Call back in either of SciPy's two forms."""
-    try:
-        whole_result = list(inspect.signature(callback).parameters) == ["intermediate_result"]
-    except ValueError:  # a built-in function
-        whole_result = False
-
-    def stops(result: MinimizeResult) -> bool:
-        try:
-            callback(intermediate_result=result) if whole_result else callback(result.x)
-        except StopIteration:
-            return True
-        return False
-
-    return stops

@@ -84,6 +84,7 @@ def test_values_that_are_not_finite_are_skipped():
     result = rotund.minimize(lambda x: np.nan if rng.random() < 0.1 else fun(x), START, radius=2)
     assert result.x == pytest.approx(BEST, abs=0.1)
     assert result.nfailed == pytest.approx(result.nfev / 10, rel=0.3)
+    assert f"{result.nfailed} of 1,500 values were not finite" in result.message
     assert not rotund.minimize(lambda x: np.inf, START, budget=20).success
 
 
