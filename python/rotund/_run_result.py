@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,13 +68,6 @@ class LearnerResult:
     measured_rounds: float
 
 
-class _Wording(NamedTuple):
-    setting: list[str]
-    table: list[list[str]]
-    aligned: str
-    notes: list[str]
-
-
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RunResult:
     """The outcome of `run`. Index it by a learner's position or spec: `result["bmd"]`.
@@ -108,7 +101,8 @@ class RunResult:
     do_nothing_regret: float
     do_nothing_curve: Array
     learners: tuple[LearnerResult, ...]
-    _wording: _Wording
+    _text: str
+    _html: str
 
     def __getitem__(self, learner: int | str) -> LearnerResult:
         if not isinstance(learner, str):
@@ -118,6 +112,9 @@ class RunResult:
                 return result
         labels = ", ".join(repr(result.label) for result in self.learners)
         raise KeyError(f"no learner is called {learner!r}; there are {labels}")
+
+    def __contains__(self, learner: object) -> bool:
+        return any(learner in (result, result.label, result.learner) for result in self.learners)
 
     def __iter__(self) -> Iterator[LearnerResult]:
         return iter(self.learners)
@@ -175,14 +172,10 @@ class RunResult:
         return ax
 
     def __repr__(self) -> str:
-        words = self._wording
-        return "\n".join([*words.setting, "", words.aligned, *words.notes])
+        return self._text
 
     def _repr_html_(self) -> str:
-        words = self._wording
-        return (
-            _html.paragraph(words.setting) + _html.table(words.table) + _html.paragraph(words.notes)
-        )
+        return self._html
 
 
 def _columns(regret: Spread[_Value]) -> dict[str, _Value]:
@@ -193,8 +186,12 @@ def run_result(fields: dict[str, Any], labels: list[str]) -> RunResult:
     """From what `_core.run` returns."""
     fields["learners"] = tuple(map(_learner_result, fields["learners"], labels))
     fields["checkpoints"] = np.array(fields["checkpoints"], dtype=np.int64)
-    wording = _Wording(*fields.pop("wording"))
-    return RunResult(**fields, _wording=wording)
+    setting, table, aligned, notes = fields.pop("wording")
+    return RunResult(
+        **fields,
+        _text="\n".join([*setting, "", aligned, *notes]),
+        _html=_html.paragraph(setting) + _html.table(table) + _html.paragraph(notes),
+    )
 
 
 def _learner_result(fields: dict[str, Any], label: str) -> LearnerResult:

@@ -1,18 +1,17 @@
 """Arrays, frames and iterators as tables."""
 
+import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rotund import _core
 from rotund._checks import Array, flag, is_word, optional, real_array, refuse_type, text, whole
 from rotund._errors import Error
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_DRAWN_NUMBERS = 100_000_000
 _MOST_DRAWN_ROWS = 10_000_000
@@ -39,6 +38,8 @@ def column_list(columns: str | Sequence[str] | None) -> str:
     """The columns as the command line lists them."""
     if columns is None or isinstance(columns, str):
         return columns or ""
+    if not isinstance(columns, Iterable):
+        refuse_type("columns", "a list of names, or text such as 'a,c..f'", columns)
     names = [text("a column's name", name) for name in columns]
     if not names:
         raise Error("columns is empty; leave it out to take them all")
@@ -64,24 +65,61 @@ def reading_options(columns: str, skip_missing: bool, layout: FileLayout) -> dic
     }
 
 
-def table_of(
-    name: str, data: object, columns: str = "", skip_missing: bool = False, rows: int | None = None
-) -> Table:
-    """A table that shares the memory of `data` where it can. An iterator gives at most `rows`."""
+def is_frame(data: object) -> bool:
     pandas = sys.modules.get("pandas")
-    if pandas is not None and isinstance(data, pandas.DataFrame):
+    return pandas is not None and isinstance(data, pandas.DataFrame)
+
+
+def table_of(
+    name: str,
+    data: object,
+    columns: str | None = None,
+    skip_missing: bool = False,
+    rows: int | None = None,
+) -> Table:
+    """A table that shares the memory of `data` where it can. An iterator gives at most `rows`.
+
+    `columns` is None if the caller has no such argument for a refusal to point to.
+    """
+    if is_frame(data):
         values, names = _of_frame(name, data, columns)
     else:
-        values = _drawn(name, data, rows) if isinstance(data, Iterator) else _of_array(name, data)
-        names = []
-        if columns and values.size:
-            values = values.take(_core.choose_columns(values.shape[1], [], [], columns), axis=1)
+        values, names = (
+            _drawn(name, data, rows) if isinstance(data, Iterator) else (_of_array(name, data), [])
+        )
+        if (names or columns) and values.size:
+            chosen, names = _chosen(name, values[: _sample_rows(values.shape[1])], names, columns)
+            values = values.take(chosen, axis=1)
     if not skip_missing:
         return Table(values, names)
     complete = ~np.isnan(values).any(axis=1)
     if len(values) and not complete.any():
         raise Error(f"{name}: every row has a missing value")
     return Table(values if complete.all() else values[complete], names, int((~complete).sum()))
+
+
+def _sample_rows(width: int) -> int:
+    return max(1, min(100, _SAMPLE_CELLS // width))
+
+
+def _chosen(
+    name: str, head: NDArray[Any], names: list[str], columns: str | None
+) -> tuple[list[int], list[str]]:
+    """The positions and names of the columns to read, by the rules for a file.
+
+    Data that was read from a file has that file's index and date columns.
+    """
+    sample = [[str(cell) for cell in row] for row in head]
+    try:
+        chosen = _core.choose_columns(head.shape[1], names, sample, columns or "")
+    except Error as error:
+        message = str(error).replace("the table", name, 1)
+        if columns is None:
+            message = re.sub(
+                "leave it out with .*", "drop it, or pass an array to keep it", message
+            )
+        raise Error(message) from None
+    return chosen, names and [names[j] for j in chosen]
 
 
 def _of_array(name: str, data: object) -> Array:
@@ -93,32 +131,29 @@ def _of_array(name: str, data: object) -> Array:
     return values if values.ndim == 2 else values[:, np.newaxis]
 
 
-def _of_frame(name: str, frame: "pd.DataFrame", columns: str) -> tuple[Array, list[str]]:
+def _of_frame(name: str, frame: Any, columns: str | None) -> tuple[Array, list[str]]:
     if frame.empty:
         raise Error(f"{name} has no rows or no columns")
     width = frame.shape[1]
-    named = any(isinstance(label, str) for label in frame.columns)
-    names = [str(label) for label in frame.columns] if named else []
-    if names or columns:
-        # A frame read from a file has that file's index and date columns, so the same rules apply.
-        head = frame.head(max(1, min(100, _SAMPLE_CELLS // width))).to_numpy(dtype=object)
-        sample = [[str(cell) for cell in row] for row in head]
-        chosen = _core.choose_columns(width, names, sample, columns)
-        if chosen != list(range(width)):
-            frame = frame.iloc[:, chosen]
-            names = names and [names[j] for j in chosen]
+    positions = list(range(width))
+    names = [] if list(frame.columns) == positions else [str(n).strip() for n in frame.columns]
+    head = frame.head(_sample_rows(width)).to_numpy(dtype=object)
+    chosen, names = _chosen(name, head, names, columns)
+    if chosen != positions:
+        frame = frame.iloc[:, chosen]
     for label, dtype in zip(frame.columns, frame.dtypes, strict=True):
         if dtype.kind not in "biuf":
+            remedy = "drop it" if columns is None else "choose the others with columns="
             raise Error(
-                f"{name}: column {label!r} holds {dtype}, not real numbers; convert it, or choose "
-                "the others with columns="
+                f"{name}: column {label!r} holds {dtype}, not real numbers; convert it, or {remedy}"
             )
     return real_array(name, frame.to_numpy(dtype=np.float64, na_value=np.nan)), names
 
 
-def _drawn(name: str, source: Iterator[object], rows: int | None) -> Array:
+def _drawn(name: str, source: Iterator[object], rows: int | None) -> tuple[Array, list[str]]:
+    """The rows, and their fields' names if they have any, as those of `itertuples()` do."""
     # Each row is copied as it comes, because a generator may yield one buffer again and again.
-    store, width, count = bytearray(), 0, 0
+    store, width, count, item = bytearray(), 0, 0, None
     for count, item in enumerate(islice(source, rows), start=1):
         row = real_array(f"{name}, row {count}", item)
         width = width or row.size
@@ -130,4 +165,5 @@ def _drawn(name: str, source: Iterator[object], rows: int | None) -> Array:
                 "fewer rounds=, or pass an array"
             )
         store += row.tobytes()
-    return np.frombuffer(store, dtype=np.float64).reshape(count, width)
+    values = np.frombuffer(store, dtype=np.float64).reshape(count, width)
+    return values, list(getattr(item, "_fields", ()))

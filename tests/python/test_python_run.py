@@ -118,6 +118,21 @@ def test_a_frames_index_and_text_columns_are_not_taken_for_losses():
     assert rotund.run("lp", awkward, columns=["c..d", 'a,"b"']).columns == ("c..d", 'a,"b"')
 
 
+def test_an_index_is_refused_without_a_header_and_among_a_frames_tuples():
+    for losses in (pd.DataFrame(np.c_[np.arange(len(TABLE)), TABLE]), FRAME.itertuples()):
+        with pytest.raises(rotund.Error, match=r"^losses: column 1.* looks like an index"):
+            on(losses)
+    dated = FRAME.set_axis(pd.date_range("2020", periods=len(FRAME)))
+    assert on(FRAME.itertuples(), columns="a..") == on(dated) == on(TABLE)
+    with pytest.raises(rotund.Error, match="column 'index' holds datetime"):
+        on(dated.reset_index())
+
+
+def test_columns_are_found_by_numbers_and_padded_names_as_labels():
+    assert on(FRAME.set_axis([2, 3, 1, 9], axis=1), columns=["2"]) == on(TABLE[:, 0])
+    assert on(FRAME.add_prefix(" "), columns=[" b", "c"]) == on(TABLE[:, 1:3])
+
+
 def test_a_text_file_is_read_and_its_faults_are_placed(tmp_path):
     file = tmp_path / "table.csv"
     file.write_bytes(b"a,b\r\n-1e-3,.2\r\n\r\n")
@@ -161,6 +176,7 @@ def test_a_learner_is_found_under_the_name_that_it_was_given():
     result = rotund.run("lp", TABLE, learners=["auto", "bmd:eta=0.01", "bmd:eta=0.1"])
     assert result["auto"] is result[0]
     assert result["bmd:eta=0.1"] is result[result[2].learner] is result[-1]
+    assert "auto" in result and result[1] in result and "bmd" not in result
     with pytest.raises(KeyError, match="'auto'"):
         result["bmd"]
 
@@ -237,6 +253,7 @@ def test_python_exits_cleanly_while_a_daemon_thread_runs(chosen):
         (TABLE, {"learners": []}, rotund.Error, "learners"),
         (TABLE, {"order": "shuffle"}, rotund.Error, "resample"),
         (TABLE, {"columns": [0]}, TypeError, "name"),
+        (TABLE, {"columns": 3}, TypeError, "columns must be"),
         (TABLE, {"header": True}, rotund.Error, "text files"),
         (TABLE, {"learner": "bmd"}, TypeError, "learner"),
         (TABLE, {"progress": "yes"}, TypeError, "progress"),
