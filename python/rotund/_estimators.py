@@ -1,5 +1,6 @@
 """`fit` as scikit-learn estimators. Importing this module imports scikit-learn."""
 
+import numbers
 import warnings
 from typing import Any, Self
 
@@ -15,16 +16,37 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from rotund._checks import Array
 from rotund._errors import Error
-from rotund._fit import FitResult, fit_quietly
+from rotund._fit import DEFAULT_AMBIGUITY, DEFAULT_L2, FitResult, fit_quietly
 
 
 class _RobustModel(BaseEstimator):  # type: ignore[misc]
+    # scikit-learn reads the parameters from each class's signature, so it must spell them out.
+    def __init__(
+        self,
+        ambiguity: str = DEFAULT_AMBIGUITY,
+        *,
+        l2: float = DEFAULT_L2,
+        intercept: str = "free",
+        standardize: bool = False,
+        solver: str = "auto",
+        tolerance: float | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        threads: int | None = None,
+    ) -> None:
+        self.ambiguity = ambiguity
+        self.l2 = l2
+        self.intercept = intercept
+        self.standardize = standardize
+        self.solver = solver
+        self.tolerance = tolerance
+        self.random_state = random_state
+        self.threads = threads
+
     def _fit(self, x: Any, y: ArrayLike, loss: str) -> FitResult:
-        settings = self.get_params() | {"loss": loss}
-        seed = settings.pop("random_state")
-        if seed is None or isinstance(seed, np.random.RandomState):
+        seed = self.random_state
+        if not isinstance(seed, numbers.Real):
             seed = check_random_state(seed).randint(2**31)
-        result = fit_quietly(x, y, False, seed=seed, **settings)
+        result = fit_quietly(x, y, False, vars(self) | {"loss": loss, "seed": seed})
         for message in result.warnings:
             category = UserWarning if result.converged else ConvergenceWarning
             warnings.warn(message, category, stacklevel=3)
@@ -59,10 +81,10 @@ class RobustClassifier(ClassifierMixin, _RobustModel):  # type: ignore[misc]
 
     def __init__(
         self,
-        ambiguity: str = "chi2:rho=0.1",
+        ambiguity: str = DEFAULT_AMBIGUITY,
         *,
         loss: str = "logistic",
-        l2: float = 0.01,
+        l2: float = DEFAULT_L2,
         intercept: str = "free",
         standardize: bool = False,
         solver: str = "auto",
@@ -70,15 +92,17 @@ class RobustClassifier(ClassifierMixin, _RobustModel):  # type: ignore[misc]
         random_state: int | np.random.RandomState | None = 0,
         threads: int | None = None,
     ) -> None:
-        self.ambiguity = ambiguity
+        super().__init__(
+            ambiguity,
+            l2=l2,
+            intercept=intercept,
+            standardize=standardize,
+            solver=solver,
+            tolerance=tolerance,
+            random_state=random_state,
+            threads=threads,
+        )
         self.loss = loss
-        self.l2 = l2
-        self.intercept = intercept
-        self.standardize = standardize
-        self.solver = solver
-        self.tolerance = tolerance
-        self.random_state = random_state
-        self.threads = threads
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Fit the model to dense or sparse rows."""
@@ -130,27 +154,6 @@ class RobustRegressor(RegressorMixin, _RobustModel):  # type: ignore[misc]
     objective_, gap_, row_weights_
         As for `rotund.FitResult`.
     """
-
-    def __init__(
-        self,
-        ambiguity: str = "chi2:rho=0.1",
-        *,
-        l2: float = 0.01,
-        intercept: str = "free",
-        standardize: bool = False,
-        solver: str = "auto",
-        tolerance: float | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        threads: int | None = None,
-    ) -> None:
-        self.ambiguity = ambiguity
-        self.l2 = l2
-        self.intercept = intercept
-        self.standardize = standardize
-        self.solver = solver
-        self.tolerance = tolerance
-        self.random_state = random_state
-        self.threads = threads
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Fit the model to dense or sparse rows."""

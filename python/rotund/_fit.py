@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,7 +14,10 @@ from rotund._catalogue import listing
 from rotund._checks import Array, flag, optional, real, real_array, seed_text, text, thread_count
 from rotund._errors import Error
 from rotund._progress import Report, reporting
-from rotund._tables import Table
+from rotund._tables import Table, is_frame, table_of
+
+DEFAULT_AMBIGUITY = "chi2:rho=0.1"
+DEFAULT_L2 = 0.01
 
 
 class SparseRows(NamedTuple):
@@ -68,8 +72,8 @@ def fit(
     y: ArrayLike,
     *,
     loss: str = "logistic",
-    ambiguity: str = "chi2:rho=0.1",
-    l2: float = 0.01,
+    ambiguity: str = DEFAULT_AMBIGUITY,
+    l2: float = DEFAULT_L2,
     intercept: str = "free",
     standardize: bool = False,
     solver: str = "auto",
@@ -85,7 +89,8 @@ def fit(
     Parameters
     ----------
     x, y
-        An array, frame or SciPy sparse matrix with one example a row, and the targets.
+        An array, frame or SciPy sparse matrix with one example a row, and the targets. A frame's
+        column that looks like an index or a date is refused.
     loss
         "logistic" or "hinge" for any two labels, or "squared".
     ambiguity, solver
@@ -101,33 +106,23 @@ def fit(
     progress
         Whether to show the progress of a long fit, or a function to call with the share done.
     """
-    result = fit_quietly(
-        x,
-        y,
-        progress,
-        loss=loss,
-        ambiguity=ambiguity,
-        l2=l2,
-        intercept=intercept,
-        standardize=standardize,
-        solver=solver,
-        tolerance=tolerance,
-        seed=seed,
-        threads=threads,
-    )
+    result = fit_quietly(x, y, progress, locals())
     for message in result.warnings:
         warnings.warn(message, stacklevel=2)
     return result
 
 
-def fit_quietly(x: Any, y: ArrayLike, progress: bool | Report, **settings: object) -> FitResult:
-    """`fit` with every setting given, for callers that have warnings of their own kind."""
+def fit_quietly(
+    x: Any, y: ArrayLike, progress: bool | Report, settings: Mapping[str, object]
+) -> FitResult:
+    """`fit` with its keywords in `settings`, for callers that have warnings of their own kind."""
     options: dict[str, object] = {
         name: text(name, settings[name]) for name in ("loss", "ambiguity", "intercept", "solver")
     }
+    features = _features(x)
     targets, classes = _targets(y, regression=str(options["loss"]).strip().lower() == "squared")
     options |= {
-        "features": _features(x),
+        "features": features,
         "targets": targets,
         "l2": real("l2", settings["l2"]),
         "standardize": flag("standardize", settings["standardize"]),
@@ -140,6 +135,8 @@ def fit_quietly(x: Any, y: ArrayLike, progress: bool | Report, **settings: objec
 
 
 def _features(x: Any) -> Table | SparseRows:
+    if is_frame(x):
+        return table_of("x", x)
     sparse = sys.modules.get("scipy.sparse")
     is_sparse = sparse is not None and sparse.issparse(x)
     if not is_sparse:
@@ -165,15 +162,19 @@ def _targets(y: ArrayLike, regression: bool) -> tuple[Array, NDArray[Any] | None
         raise Error(f"y has the shape {labels.shape}; give one target for each row")
     if regression:
         return real_array("y", labels), None
-    if labels.dtype.kind == "f" or np.ma.is_masked(labels):
-        return real_array("y", labels), np.unique(labels)  # the library refuses what is missing
     try:
+        if labels.dtype.kind == "U" and not isinstance(y, np.ndarray):
+            # NumPy has turned any NaN among the names into the name "nan".
+            np.unique(np.array(y, dtype=object))
         classes, codes = np.unique(labels, return_inverse=True)
     except TypeError as error:
         raise Error("y has missing labels, or labels of several types; drop those rows") from error
-    if any(label != label for label in classes):
+    if np.ma.is_masked(labels) or any(label != label for label in classes):
         raise Error("y has missing labels; drop those rows")
+    if classes.dtype.kind == "f" and np.isinf(classes).any():
+        raise Error("y has labels that are not finite; drop those rows")
     if len(classes) != 2:
         count = "one class only" if len(classes) == 1 else f"{len(classes)} classes"
-        raise Error(f"y has {count}, {classes[:6].tolist()}; a classifier needs rows of two")
-    return codes.astype(np.float64), classes
+        hint = ", and loss='squared' fits a quantity" if len(classes) > 2 else ""
+        raise Error(f"y has {count}, {classes[:6].tolist()}; a classifier needs rows of two{hint}")
+    return np.asarray(codes, np.float64), np.asarray(classes)

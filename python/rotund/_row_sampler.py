@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from rotund import _core
 from rotund._catalogue import listing
 from rotund._checks import Array, real_array, refuse_type, seed_text, text, whole
+from rotund._fit import DEFAULT_AMBIGUITY
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +19,9 @@ class RowBatch:
     rows: NDArray[np.int64]
     weights: Array
     _receipts: _core.Batch = field(repr=False)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a RowBatch cannot be pickled or copied; send its rows and weights")
 
 
 @listing("ambiguity", "samplers")
@@ -42,7 +46,7 @@ class RowSampler:
     """
 
     def __init__(
-        self, rows: int, ambiguity: str = "chi2:rho=0.1", *, kind: str = "auto", seed: int = 0
+        self, rows: int, ambiguity: str = DEFAULT_AMBIGUITY, *, kind: str = "auto", seed: int = 0
     ) -> None:
         self._sampler = _core.RowSampler(
             whole("rows", rows),

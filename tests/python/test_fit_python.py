@@ -1,11 +1,13 @@
 """`rotund.fit`, the row sampler and the scikit-learn estimators."""
 
 import copy
+import inspect
 import pickle
 import runpy
 
 import conic
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.sparse
 from python_support import finish, start_python
@@ -109,6 +111,42 @@ def test_fit_has_the_defaults_and_results_of_the_command_line(cli, cancer, tmp_p
     assert rotund.RobustClassifier().fit(*cancer).gap_ == printed["gap"]
 
 
+def test_the_estimators_have_the_keywords_and_defaults_of_fit():
+    def defaults(function, *left_out):
+        parameters = inspect.signature(function).parameters
+        return {name: each.default for name, each in parameters.items() if name not in left_out}
+
+    expected = defaults(rotund.fit, "x", "y", "progress")
+    expected["random_state"] = expected.pop("seed")
+    assert defaults(rotund.RobustClassifier) == expected
+    assert defaults(rotund.RobustRegressor) | {"loss": "logistic"} == expected
+
+
+def test_a_subclass_of_an_estimator_may_have_other_parameters(cancer):
+    class Penalised(rotund.RobustRegressor):
+        def __init__(self, strength=2):
+            super().__init__(l2=strength)
+            self.strength = strength
+
+    expected = rotund.RobustRegressor(l2=2).fit(*cancer).coef_
+    assert np.array_equal(Penalised().fit(*cancer).coef_, expected)
+
+
+def test_a_frame_is_fitted_by_the_rules_for_files(cancer):
+    x, y = cancer
+    frame = pd.DataFrame(x[:, :3], columns=list("abc")).assign(flag=x[:, 3] > 0)
+    found = rotund.fit(frame.astype({"a": "Float64"}), pd.Series(y == 1))
+    assert np.array_equal(found.weights, rotund.fit(frame.to_numpy(float), y).weights)
+    assert found.classes.tolist() == [False, True]
+    for untidy, words in [
+        (frame.reset_index(), r"x: column 1 \(index\) looks like an index; drop it"),
+        (frame.assign(at=pd.Timestamp("2020")), "column 'at' holds datetime.*or drop it"),
+        (frame.astype("Float64").shift(), "x, row 1, column 1.*missing"),
+    ]:
+        with pytest.raises(rotund.Error, match=words):
+            rotund.fit(untidy, y)
+
+
 def test_stopping_short_and_collapsing_are_warned_of(cancer):
     x, y = cancer
     with pytest.warns(ConvergenceWarning, match="bmd stopped short"):
@@ -126,7 +164,11 @@ def test_stopping_short_and_collapsing_are_warned_of(cancer):
         ([[1.0], [2.0]], ["a", "a"], "one class only"),
         ([[1.0], [2.0]], [1.0, 1.0], "one class only"),
         ([[1.0], [2.0]], [1.0, np.nan], "missing"),
+        ([[1.0], [2.0]], [1.0, np.inf], "not finite"),
         ([[1.0], [2.0]], ["a", None], "missing labels"),
+        ([[1.0], [2.0]], ["a", np.nan], "missing labels"),
+        ([[1.0], [2.0]], np.ma.masked_equal([0, 1], 1), "missing labels"),
+        ([[1.0], [2.0], [3.0]], [0.1, 0.2, 0.3], "y has 3 classes.*loss='squared'"),
         ([[1.0], [2.0]], [0, 1, 1], "3 targets for 2 rows"),
         ([1.0, 2.0], [0, 1], "reshape"),
     ],
@@ -173,8 +215,9 @@ def test_the_sampler_learns_the_worst_case_and_refuses_misuse():
         sampler.tell(sampler.ask(50), 0.5)
     with pytest.raises(TypeError, match="what ask"):
         sampler.tell(batch.rows, losses[batch.rows])
-    with pytest.raises(TypeError, match="cannot be pickled"):
-        copy.deepcopy(sampler)
+    for bound in (sampler, batch):
+        with pytest.raises(TypeError, match=f"{type(bound).__name__} cannot be pickled"):
+            copy.deepcopy(bound)
 
 
 def test_the_example_network_has_a_lower_tail_loss(root):
