@@ -1,17 +1,12 @@
 """What a set is, and how one reaches the C++ library."""
 
-import os
 import weakref
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
-from typing import ClassVar
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from rotund import _core
-from rotund._catalogue import set_doc
 from rotund._checks import Array, flag, optional, real, real_array, refuse_type, seed_text, whole
 from rotund._errors import Error
 
@@ -68,75 +63,9 @@ class ActionSet(ABC):
         """Optional: return what `bmd` needs."""
         return SetConstants()
 
-
-class BuiltInSet(ActionSet):
-    """A set of the C++ library, held as its spec."""
-
-    _kind: ClassVar[str]
-
-    def __init_subclass__(cls, kind: str | None = None) -> None:
-        if kind is not None:
-            cls._kind, cls.__doc__ = kind, set_doc(kind)
-
-    def __init__(self, **keys: object) -> None:
-        pairs = (
-            f"{key}={_written(key, value)}" for key, value in keys.items() if value is not None
-        )
-        self._spec = f"{self._kind}:{','.join(pairs)}".removesuffix(":")
-
-    @property
-    def spec(self) -> str:
-        """The set as the command line and sweep files write it."""
-        return self._spec
-
-    # Built on first use, because `n` may be left for a table or the parameters to give.
-    @cached_property
-    def _native(self) -> _core.BuiltInSet:
-        return _core.BuiltInSet(self._spec)
-
-    @cached_property
-    def dimension(self) -> int:  # type: ignore[override]
-        """The length of an action."""
-        return self._native.dimension()
-
-    def support(self, direction: ArrayLike) -> tuple[float, Array]:
-        """Return the largest <direction, x> over the set, and an x that reaches it."""
-        return self._native.support(_vector("direction", direction))
-
-    def gauge(self, point: ArrayLike) -> float | None:
-        """Return the least t >= 0 with the point in t times the set, if the set has a gauge."""
-        return self._native.gauge(_vector("point", point))
-
-    def constants(self) -> SetConstants:
-        """Return what `bmd` and its bounds know of the set."""
-        return SetConstants(**self._native.constants())
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: value for name, value in vars(self).items() if name != "_native"}
-
-    def __repr__(self) -> str:
-        spec = self._spec if len(self._spec) <= 100 else self._spec[:97] + "..."
-        return f"<{type(self).__name__} {spec}>"
-
-
-def _vector(name: str, value: object) -> Array:
-    vector = real_array(name, value)
-    if vector.ndim != 1 or not np.isfinite(vector).all():
-        raise Error(f"{name} must be a vector of finite numbers")
-    return vector
-
-
-def _written(key: str, value: object) -> str:
-    if isinstance(value, str | os.PathLike):
-        words = os.fsdecode(value)
-        quote = "'" if '"' in words else '"'
-        return quote + words + quote
-    array = real_array(key, value)
-    if array.ndim > 2:
-        raise Error(f"{key} has the shape {array.shape}, but at most two axes are allowed")
-    if array.ndim == 0:
-        return repr(array.item()).removesuffix(".0")
-    return repr(array.tolist()).replace(" ", "")
+    def _native_spec(self) -> str | None:
+        """The spec from which the C++ library builds this very set, if there is one."""
+        return None
 
 
 class Oracle:
@@ -185,12 +114,7 @@ def spec_of(chosen: object) -> str | None:
         return chosen
     if not isinstance(chosen, ActionSet):
         refuse_type("the set", "a spec such as 'lp:n=10,p=2' or an ActionSet", chosen)
-    if isinstance(chosen, BuiltInSet) and all(
-        getattr(type(chosen), method) is getattr(BuiltInSet, method)
-        for method in ("support", "gauge", "constants")
-    ):
-        return chosen.spec
-    return None
+    return chosen._native_spec()
 
 
 def native_set(chosen: str | ActionSet) -> str | Oracle:

@@ -7,6 +7,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 from python_support import Ball, bowl, play, random_table
 
@@ -62,6 +63,20 @@ def test_a_built_in_set_can_be_called(tmp_path):
             ball.support(vector)
     with pytest.raises(rotund.Error, match=r"p=0\.5"):
         rotund.Study(rotund.LpBall(2, p=0.5))
+
+
+def test_a_finite_set_chooses_columns_in_memory_as_in_a_file():
+    table = random_table(30, 3)
+    frame = pd.DataFrame(table, columns=list("abc")).reset_index()
+    expected = rotund.FiniteSet(table[:, 1:]).spec
+    assert rotund.FiniteSet(frame, columns="b,c").spec == expected
+    assert rotund.FiniteSet(table, columns="2..").spec == expected
+    with pytest.raises(rotund.Error, match=r"actions: column 1.*index"):
+        rotund.FiniteSet(frame)
+
+
+def test_a_rotations_seed_keeps_every_digit():
+    assert rotund.Ellipsoid(axes=[1, 2], rotate=2**53 + 1).spec.endswith(f"rotate={2**53 + 1}")
 
 
 def test_describe_gives_the_command_lines_numbers(cli):
