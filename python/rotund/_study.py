@@ -143,7 +143,13 @@ class Study(_core.Study):
         frame.index = frame.index.astype(np.int64)
         frame["explore"] = frame["explore"] == "true"
         frame["asked_at"] = pd.to_datetime(frame["asked_at"], utc=True)
-        return frame.astype(dict.fromkeys(["loss", *frame.columns[-self.dimension :]], float))
+        first = len(frame.columns) - self.dimension
+        if names := self.parameters:
+            # The export guards a name such as "-x" against spreadsheets, which a frame need not.
+            pairs = zip(frame.columns[first:], names, strict=True)
+            own = (label if label == f"parameter {name}" else name for label, name in pairs)
+            frame.columns = [*frame.columns[:first], *own]
+        return frame.astype(dict.fromkeys(["loss", *frame.columns[first:]], float))
 
     def export_csv(self, path: FilePath) -> None:
         """Write a durable study's asks and losses, as `rotund export` does."""

@@ -47,7 +47,8 @@ def sweep(
         A sweep's TOML file, or a dict with the same keys: `sets`, `learners` and `losses`, and
         optionally `n`, `rounds`, `replicates`, `seed` and more.
     tables
-        Arrays or frames, under the names by which the grid's `losses` lists them.
+        Arrays or frames, under the names by which the grid's `losses` lists them. Each is taken
+        whole: the grid's `columns` and `missing` are for files.
     out
         A CSV file that gets each row as it finishes. Cells that it has already are not redone.
     executor
@@ -121,6 +122,8 @@ def _settings(key: str, value: object, depth: int = 0) -> object:
     """The grid as dicts, lists and text, like the TOML file that it stands for."""
     if depth > _DEEPEST:
         raise Error(f"the grid's {key} is nested too deeply")
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
     if isinstance(value, Mapping):
         return {
             text("a key of the grid", name): _settings(name, item, depth + 1)
@@ -139,6 +142,6 @@ def _settings(key: str, value: object, depth: int = 0) -> object:
         return str(int(value) if isinstance(value, numbers.Integral) else float(value))
     if key == "losses" and hasattr(value, "shape"):
         raise Error("the grid lists losses by name; pass the numbers as tables={name: array}")
-    if not isinstance(value, Iterable):
+    if isinstance(value, bytes) or not isinstance(value, Iterable):
         refuse_type(f"the grid's {key}", "text, a number or a list", value)
     return [_settings(key, item, depth + 1) for item in value]

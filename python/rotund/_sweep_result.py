@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,9 +13,14 @@ from rotund._extras import require
 if TYPE_CHECKING:
     import pandas as pd
 
-_TEXT_COLUMNS = ("cell", "grid", "set", "learner", "losses", "tuned_learner")
+
+def _unguarded(cell: str) -> str:
+    """Without the quote that keeps a spreadsheet from taking a name for a formula."""
+    return re.sub(r"^'(?=[-=+@\t])", "", cell)
+
+
 _PARSERS: dict[str, Callable[[str], object]] = {
-    **dict.fromkeys(_TEXT_COLUMNS, str),
+    **dict.fromkeys(("cell", "grid", "set", "learner", "losses", "tuned_learner"), _unguarded),
     **dict.fromkeys(("n", "rounds", "delay", "replicates", "seed"), int),
     "starved": lambda cell: cell == "true",
 }
@@ -53,8 +59,8 @@ class SweepResult:
     rows: tuple[dict[str, Any], ...]
     exponents: tuple[Exponent, ...]
     _columns: tuple[str, ...]
-    _table: list[list[str]]
-    _aligned: str
+    _text: str
+    _html: str
 
     def to_frame(self) -> "pd.DataFrame":
         """Return the rows as a frame."""
@@ -64,15 +70,11 @@ class SweepResult:
         frame = pd.DataFrame(list(self.rows), columns=list(self._columns))
         return frame.astype({name: float for name in self._columns if name not in _PARSERS})
 
-    def _count(self) -> str:
-        return f"{len(self.rows)} of {self.cells} cells are finished."
-
     def __repr__(self) -> str:
-        return self._count() + (f"\n\n{self._aligned.rstrip()}" if self.exponents else "")
+        return self._text
 
     def _repr_html_(self) -> str:
-        count = _html.paragraph([self._count()])
-        return count + _html.table(self._table) if self.exponents else count
+        return self._html
 
 
 def _number(cell: str) -> float | None:
@@ -88,6 +90,11 @@ def sweep_result(fields: dict[str, Any]) -> SweepResult:
     finally:
         csv.field_size_limit(limit)
     parsers = [_PARSERS.get(name, _number) for name in header]
+    text = f"{len(lines)} of {fields['cells']} cells are finished."
+    html = _html.paragraph([text])
+    if fields["exponents"]:
+        text += "\n\n" + fields["aligned"].rstrip()
+        html += _html.table(fields["table"])
     return SweepResult(
         cells=fields["cells"],
         rows=tuple(
@@ -96,6 +103,6 @@ def sweep_result(fields: dict[str, Any]) -> SweepResult:
         ),
         exponents=tuple(Exponent(*exponent) for exponent in fields["exponents"]),
         _columns=tuple(header),
-        _table=fields["table"],
-        _aligned=fields["aligned"],
+        _text=text,
+        _html=html,
     )

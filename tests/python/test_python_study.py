@@ -349,6 +349,18 @@ def test_history_matches_the_command_line(cli, tmp_path):
         Study(SET).to_frame()
 
 
+def test_names_are_whole_in_a_frame_and_stay_text_in_exports(tmp_path):
+    names = ["</script><b>", "=1+1", "-x", "loss"]
+    parameters = dict.fromkeys(names, Parameter(1, 1))
+    with Study(parameters=parameters, path=tmp_path / "study.db") as study:
+        play(study, 9)
+        assert list(study.to_frame())[-4:] == [*names[:3], "parameter loss"]
+        study.export_csv(tmp_path / "history.csv")
+        study.write_report(tmp_path / "report.html")
+    assert ",'=1+1,'-x," in (tmp_path / "history.csv").read_text()
+    assert names[0] not in (tmp_path / "report.html").read_text()
+
+
 @pytest.mark.parametrize(
     ("arguments", "error", "words"),
     [

@@ -137,6 +137,13 @@ def test_a_result_has_a_frame_exponents_and_a_report(tmp_path):
     assert "Exponents" in (tmp_path / "report.html").read_text()
 
 
+def test_a_name_is_whole_in_the_rows_and_stays_text_in_the_file(tmp_path):
+    grid = {"sets": "lp", "learners": "bmd", "losses": "=1+1", "rounds": np.array(100)}
+    result = rotund.sweep(grid, tables={"=1+1": TABLE}, out=tmp_path / "rows.csv")
+    assert (result.rows[0]["losses"], result.rows[0]["rounds"]) == ("=1+1", 100)
+    assert ",'=1+1," in (tmp_path / "rows.csv").read_text()
+
+
 class Counting(Executor):
     """Counts the tasks that pass through it, and the tables that they carry."""
 
@@ -322,6 +329,8 @@ def test_dask_workers_killed_halfway_lose_nothing(client, slow_local, tmp_path, 
         (SLOW | {"losses": TABLE}, {}, rotund.Error, "tables="),
         (SLOW | {"n": object()}, {}, TypeError, "the grid's n"),
         (SLOW, {"tables": {"table.npy": [[np.nan]]}}, rotund.Error, "table.npy, row 1"),
+        (SLOW | {"losses": b"noisy"}, {}, TypeError, "the grid's losses"),
+        (SLOW, {"tables": {"t": pd.DataFrame(TABLE).reset_index()}}, rotund.Error, "t: .*drop it"),
         (SLOW, {"tables": TABLE}, TypeError, "tables"),
         (SLOW, {"executor": 4}, TypeError, "executor"),
         (SLOW, {"shard": (3, 2)}, rotund.Error, "shard"),
