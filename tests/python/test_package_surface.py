@@ -1,6 +1,7 @@
 """The public names, their types, the manual and the examples."""
 
 import ast
+import pickle
 import re
 import subprocess
 import sys
@@ -23,6 +24,25 @@ def test_every_public_name_is_documented():
         assert getattr(rotund, name).__doc__, name
         assert any(name in page.read_text() for page in ROOT.glob("docs/*.md")), name
     assert "tsallis-inf" in rotund.Study.__doc__ and "reactive" in rotund.run.__doc__
+
+
+def test_nothing_internal_shows_among_the_names_or_in_pickles():
+    assert {name for name in dir(rotund) if not name.startswith("_")} == set(rotund.__all__)
+    study = rotund.Study(rotund.LpBall(), parameters={"a": rotund.Parameter(0, 1)})
+    grid = {"sets": "lp:n=2", "learners": "bmd", "losses": "fixed", "rounds": [100, 200, 400]}
+    for each in (
+        study,
+        study.ask(),
+        study.status(),
+        rotund.LpBall(2),
+        rotund.describe("lp:n=2"),
+        rotund.run("lp:n=2", "fixed", rounds=100),
+        rotund.sweep(grid),
+        rotund.minimize(sum, [0], budget=9),
+        rotund.fit([[-1], [1]], [0, 1]),
+        rotund.RobustRegressor().fit([[-1], [1]], [0, 1]),
+    ):
+        assert b"rotund._" not in pickle.dumps(each), type(each)
 
 
 def test_importing_loads_no_extra():
