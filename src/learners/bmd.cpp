@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "rotund/learners/probe_schedule.hpp"
-#include "rotund/sets/lp_dual.hpp"
+#include "rotund/sets/lp_quad.hpp"
 
 namespace rotund {
 namespace {
@@ -41,7 +41,7 @@ class Bmd final : public Sprinter {
 
   void update(const Receipt& receipt, double loss) override {
     Archive::require(receipt.size() == 2);
-    move(stored_index(receipt[0], set_->dimension()), receipt[1] * loss);
+    move(*dual_, stored_index(receipt[0], set_->dimension()), receipt[1] * loss);
     schedule_.forget_wait();
   }
 
@@ -61,22 +61,31 @@ class Bmd final : public Sprinter {
 
   bool can_sprint() const override { return options_.eta && options_.gamma; }
 
-  // One probe is a chain of dependent operations. Taking turns lets the lanes' chains overlap.
+  // One probe is a chain of dependent operations. Four lp states advance in vector lanes; otherwise
+  // the lanes take turns, so that their chains still overlap.
   void sprint(std::span<Lane> lanes, ConstSpan cost, double unit, std::int64_t rounds,
               const Watch& watch) const override {
-    std::array<Bmd*, kMostLanes> running{};
+    const double step = -step_ / unit;
+    Group running{};
     std::size_t count = 0;
     for (const Lane& lane : lanes) {
       auto* learner = static_cast<Bmd*>(lane.learner);
-      if (learner->begin_stretch(cost, -step_ / unit, rounds)) running[count++] = learner;
+      if (learner->begin_stretch(cost, step, rounds)) running[count++] = learner;
+    }
+    if constexpr (requires { typename Dual::Four; }) {
+      if (count == Quad::kLanes) {
+        const Quad waits = play_abreast(running, cost, step, watch);
+        for (std::size_t k = count; k-- > 0;) {
+          if (!running[k]->play(std::llround(waits[k]), cost, step)) running[k] = running[--count];
+        }
+      }
     }
     const bool beyond_cache = cost.size() > 1 << 14;
-    const double step = -step_ / unit;
     while (count > 0) {
       watch.throw_if_stopped();
       for (std::size_t k = 0; k < count; ++k) {
         if (beyond_cache) running[k]->prefetch(cost);
-        if (!running[k]->wait_and_probe(cost, step)) [[unlikely]]
+        if (!running[k]->play_next(cost, step)) [[unlikely]]
           running[k--] = running[--count];
       }
     }
@@ -88,6 +97,8 @@ class Bmd final : public Sprinter {
   }
 
  private:
+  using Group = std::array<Bmd*, kMostLanes>;
+
   void set_steps() {
     const BmdSteps theorem =
         theorem_steps(set_->dimension(), set_->constants().q, static_cast<double>(horizon_));
@@ -105,10 +116,47 @@ class Bmd final : public Sprinter {
   }
 
   /// The mirror step and the Bregman projection.
-  void move(std::size_t axis, double amount) {
-    dual_->add(axis, amount);
-    if (dual_->support() > limit_) [[unlikely]]
-      dual_->shrink(limit_ / dual_->support());
+  [[gnu::always_inline]] void move(auto& dual, const auto& axis, auto amount) const {
+    dual.add(axis, amount);
+    if (all(dual.support() <= limit_)) [[likely]]
+      return;
+    dual.shrink(each([this](double s) { return std::min(1.0, limit_ / s); }, dual.support()));
+  }
+
+  /// A wait and the probe after it, where the cost on the probe's axis, times the step, is `slope`.
+  template <class Real>
+  [[gnu::always_inline]] void wait_and_probe(auto& dual, Real wait, const auto& axis, Real sign,
+                                             Real slope) const {
+    dual.tally_maximiser(wait);
+    dual.tally_axis(axis, sign * radius_);
+    move(dual, axis, slope * (1 + dual.support()));  // the probe's reach cancels
+  }
+
+  /// Plays all four until a wait reaches the end of the stretch. Returns the waits not yet played.
+  [[gnu::flatten]] Quad play_abreast(Group group, ConstSpan cost, double step,
+                                     const Watch& watch) const {
+    typename Dual::Four duals({group[0]->dual_.get(), group[1]->dual_.get(), group[2]->dual_.get(),
+                               group[3]->dual_.get()});
+    Quad left = Quad::of([&](std::size_t k) { return static_cast<double>(group[k]->left_); });
+    for (std::int64_t probes = 0;; ++probes) {
+      watch.throw_if_stopped();
+      const Quad waits = geometric_wait(
+          Quad::of([&](std::size_t k) { return group[k]->schedule_.draw_exponential(); }),
+          duals.support());
+      if (!all(waits < left)) [[unlikely]] {
+        for (std::size_t k = 0; k < Quad::kLanes; ++k) {
+          group[k]->left_ = std::llround(left[k]);
+          group[k]->probes_ += probes;
+        }
+        return waits;
+      }
+      left = left - (waits + 1);
+      Axes axes;
+      for (std::size_t k = 0; k < Quad::kLanes; ++k) axes[k] = group[k]->schedule_.axis();
+      wait_and_probe(duals, waits, axes,
+                     Quad::of([&](std::size_t k) { return group[k]->schedule_.sign(); }),
+                     step * Quad::of([&](std::size_t k) { return cost[axes[k]]; }));
+    }
   }
 
   // These return false once the stretch is over.
@@ -118,7 +166,7 @@ class Bmd final : public Sprinter {
     probes_ = 0;
     return play(schedule_.take_wait(dual_->support()), cost, step);
   }
-  bool wait_and_probe(ConstSpan cost, double step) {
+  bool play_next(ConstSpan cost, double step) {
     return play(schedule_.draw(dual_->support()), cost, step);
   }
 
@@ -131,9 +179,7 @@ class Bmd final : public Sprinter {
     left_ -= wait + 1;
     ++probes_;
     const std::size_t axis = schedule_.axis();
-    dual_->tally_maximiser(static_cast<double>(wait));
-    dual_->tally_axis(axis, schedule_.sign() * radius_);
-    move(axis, step * cost[axis] * (1 + dual_->support()));  // the probe's reach cancels
+    wait_and_probe(*dual_, static_cast<double>(wait), axis, schedule_.sign(), step * cost[axis]);
     return true;
   }
 

@@ -5,21 +5,23 @@
 #include <cmath>
 #include <cstdint>
 
+#include "rotund/core/quad.hpp"
 #include "rotund/core/random.hpp"
 
 namespace rotund {
 
 /// The rounds before the next probe, where each round probes with probability 1 / (1 + odds).
 /// `exponential` is a standard exponential draw.
-inline std::int64_t geometric_wait(double exponential, double odds) {
+template <class Real>
+[[gnu::always_inline]] inline Real geometric_wait(Real exponential, Real odds) {
   // The wait is floor(exponential / ln(1 + 1 / odds)), and 1 / ln(1 + 1 / odds) is below odds + 1/2
   // by a share of at most 1 / (1 + 12 odds (odds + 1)). That nearly always settles the floor.
-  const double upper = exponential * (odds + 0.5);
-  const auto wait = static_cast<std::int64_t>(upper);
-  const auto whole = static_cast<double>(wait);
-  if ((upper - whole) * (12 * odds * (odds + 1)) >= whole) [[likely]]
-    return wait;
-  return static_cast<std::int64_t>(exponential / std::log1p(1 / odds));
+  constexpr double kRounder = 0x1.8p52;  // a sum of this size has no fraction
+  const Real upper = exponential * (odds + 0.5);
+  const Real wait = upper - 0.5 + kRounder - kRounder;
+  const auto exactly = [](double draw, double o) { return std::floor(draw / std::log1p(1 / o)); };
+  return or_else(wait <= (upper - wait) * (12 * odds * (odds + 1)), wait, exactly, exponential,
+                 odds);
 }
 
 /// When and where a learner probes. Between probes nothing changes, so one geometric wait stands
@@ -47,16 +49,20 @@ class ProbeSchedule {
   void leave_wait(std::int64_t wait) { wait_ = wait; }
   /// Moves on to a new probe, and returns the wait before it.
   std::int64_t draw(double odds) {
+    return static_cast<std::int64_t>(geometric_wait(draw_exponential(), odds));
+  }
+  /// The same, for callers that work out the wait themselves.
+  double draw_exponential() {
     if (++next_ == kBlock) [[unlikely]] {
       ++block_;
       next_ = 0;
       refill();
     }
-    return geometric_wait(exponentials_[next_], odds);
+    return exponentials_[next_];
   }
 
   std::size_t axis() const { return signed_axes_[next_] >> 1; }
-  double sign() const { return 1 - 2 * static_cast<double>(signed_axes_[next_] & 1); }
+  double sign() const { return kSigns[signed_axes_[next_] & 1]; }
   /// The axis of a probe that comes soon, or some other valid axis.
   std::size_t later_axis() const { return signed_axes_[next_ + kLookahead] >> 1; }
 
@@ -65,6 +71,7 @@ class ProbeSchedule {
  private:
   static constexpr std::int64_t kUndrawn = -1;
   static constexpr std::size_t kBlock = 128, kLookahead = 12;
+  static constexpr std::array kSigns{1.0, -1.0};
   void refill();
 
   Random random_;

@@ -48,24 +48,4 @@ class DenseDual : public DualState {
   Vector tally_;
 };
 
-/// Says when a running sum must be recomputed. Each update rounds in proportion to the sum's size
-/// at the time, so the error shows after very many updates, or at once after a cancellation.
-class Wear {
- public:
-  /// Allows about `updates` updates at one size, for an error of sqrt(updates) roundings.
-  explicit Wear(double updates) : budget_(updates) {}
-
-  /// Records an update that left the sum at `size`. True if it can no longer be trusted.
-  bool worn_by(double size) {
-    const double square = size * size;
-    squares_ += square;
-    return !(squares_ < budget_ * square);
-  }
-  void reset(double size) { squares_ = size * size; }
-  void archive(Archive& archive) { archive(squares_); }
-
- private:
-  double budget_, squares_ = 0;
-};
-
 }  // namespace rotund

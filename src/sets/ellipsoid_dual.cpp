@@ -43,7 +43,7 @@ class EllipsoidDual final : public DenseDual {
       : DenseDual(inverse.rows),
         root_(root),
         inverse_(inverse),
-        wear_(std::max(1024.0, 32.0 * static_cast<double>(inverse.rows))),
+        wear_{std::max(1024.0, 32.0 * static_cast<double>(inverse.rows))},
         theta_(inverse.rows),
         z_(inverse.rows),
         scratch_(inverse.rows) {}
@@ -56,7 +56,7 @@ class EllipsoidDual final : public DenseDual {
     theta_[axis] += amount;
     add_scaled(amount, inverse_.row(axis), z_);
     support_ = std::sqrt(dot(theta_, z_));
-    if (!wear_.worn_by(support_)) return;
+    if (wear_.bears(support_)) return;
     root_.pull_back(theta_, scratch_);
     root_.forward({scratch_}, z_);
     support_ = euclidean_norm(scratch_);
@@ -74,7 +74,7 @@ class EllipsoidDual final : public DenseDual {
  private:
   const AffineMap& root_;
   const Matrix& inverse_;
-  Wear wear_;
+  Wear<> wear_;
   Vector theta_, z_, scratch_;
   double support_ = 0;
 };

@@ -5,6 +5,7 @@
 
 #include "rotund/core/moving_eigensystem.hpp"
 #include "rotund/sets/lp_norm.hpp"
+#include "rotund/sets/wear.hpp"
 
 namespace rotund {
 namespace {
@@ -53,7 +54,7 @@ class SchattenDual final : public DenseDual {
     gram_.add_outer(1, column_);
     column_[i] = before;
     gram_.add_outer(-1, column_);
-    if (wear_.worn_by(gram_.system().values.back())) factorise();
+    if (!wear_.bears(gram_.system().values.back())) factorise();
     for (std::size_t k = 0; k < wide_.rows; ++k)
       column_[k] = std::max(0.0, gram_.system().values[k]);
     support_ = std::sqrt(lp_norm(column_, q_ / 2));
@@ -85,7 +86,7 @@ class SchattenDual final : public DenseDual {
   double q_, support_ = 0;
   Matrix wide_;
   MovingEigensystem gram_;
-  Wear wear_{256};
+  Wear<> wear_{256};
   Vector column_;
   Matrix weighted_, weight_;
   Vector best_;

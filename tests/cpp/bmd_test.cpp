@@ -99,11 +99,10 @@ TEST(Bmd, WaitIsTheGeometricQuantile) {
   for (int trial = 0; trial < 300'000; ++trial) {
     const double odds = std::pow(10, 9 * random.uniform() - 3);
     const double exponential = -std::log(1 - random.uniform());
-    ASSERT_EQ(geometric_wait(exponential, odds),
-              static_cast<std::int64_t>(exponential / std::log1p(1 / odds)))
+    ASSERT_EQ(geometric_wait(exponential, odds), std::floor(exponential / std::log1p(1 / odds)))
         << odds;
   }
-  EXPECT_EQ(geometric_wait(30, 0), 0);
+  EXPECT_EQ(geometric_wait(30.0, 0.0), 0);
 }
 
 TEST(Bmd, SkippingAgreesInLawWithACoinEachRound) {

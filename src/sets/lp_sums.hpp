@@ -1,0 +1,117 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+
+#include "rotund/core/quad.hpp"
+#include "rotund/sets/wear.hpp"
+
+// The arithmetic of an lp ball's dual state. `Real` is double, or Quad for four states at once.
+namespace rotund {
+
+/// The dual exponent 2.
+struct Square {
+  static constexpr bool kSlopeIsValue = true;
+  static constexpr double exponent() { return 2; }
+  static auto slope(auto u) { return u; }
+  template <class Real>
+  static Real next_root(Real /*root*/, Real /*ratio*/, Real /*change*/, Real total) {
+    return square_root(total);
+  }
+  static auto ratio(auto root, auto /*total*/) { return 1 / root; }
+};
+
+/// Any other dual exponent q.
+class Power {
+ public:
+  static constexpr bool kSlopeIsValue = false;
+  explicit Power(double q) : q_(q) {
+    double binomial = 1;
+    for (int k = 0; double& term : series_) {
+      binomial *= (1 / q - k) / (k + 1);
+      term = binomial;
+      ++k;
+    }
+  }
+
+  double exponent() const { return q_; }
+  /// sign(u) |u|^(q-1)
+  template <class Real>
+  Real slope(Real u) const {
+    if (q_ == 3) return u * magnitude(u);
+    return each([this](double x) { return std::copysign(std::pow(std::abs(x), q_ - 1), x); }, u);
+  }
+  /// total^(1/q), after the total moved by `change`. Nearly all moves are so small that five terms
+  /// of the binomial series are exact to rounding.
+  template <class Real>
+  Real next_root(Real root, Real ratio, Real change, Real total) const {
+    const Real x = change / (total - change);
+    const Real square = x * x;
+    const auto& c = series_;
+    return or_else(
+        square < 0x1p-18,
+        root + change * ratio * (c[0] + c[1] * x + square * (c[2] + c[3] * x + square * c[4])),
+        [this](double sum) { return std::pow(sum, 1 / q_); }, total);
+  }
+  static auto ratio(auto root, auto total) { return root / total; }
+
+ private:
+  double q_;
+  std::array<double, 5> series_{};
+};
+
+template <class Real>
+struct LpCoordinate {
+  Real u, slope, settled;
+};
+
+/// With the dual exponent q, the state keeps
+///
+///     radius * theta = unit * u      total = sum of |u_i|^q      root = total^(1/q)
+///     H = unit * root                V_i = radius * (root / total) * slope(u_i)
+///
+/// so shrinking touches `unit` alone. The tally is lazy, as in an averaged perceptron: coordinate
+/// i has gathered slope(u_i) * held + settled_i, where `held` sums radius * root / total over the
+/// rounds.
+template <class Exponent, class Real>
+struct LpSums {
+  /// Adds `amount` to a coordinate of theta. False if rounding or overflow could show in the sums,
+  /// which are then left for the caller to recompute; the coordinate has only its new u.
+  [[gnu::always_inline]] bool add(LpCoordinate<Real>& coordinate, Real amount) {
+    const auto [before, old_slope, settled] = coordinate;
+    const Real after = coordinate.u = before + amount * per_unit;
+    const Real slope = exponent.slope(after);
+    const Real change = slope * after - old_slope * before;
+    const Real next_total = total + change;
+    Wear<Real> next_wear = wear;
+    if (!all(both(next_wear.bears(next_total), next_total < ceiling))) [[unlikely]]
+      return false;
+    coordinate = {after, slope, settled + (old_slope - slope) * held};
+    wear = next_wear;
+    total = next_total;
+    set_root(exponent.next_root(root, ratio, change, total));
+    return true;
+  }
+
+  void set_root(Real value) {
+    root = value;
+    support = unit * root;
+    ratio = Exponent::ratio(root, total);
+  }
+
+  void set_unit(Real value) {
+    unit = value;
+    per_unit = radius / unit;
+    support = unit * root;
+  }
+
+  void tally_maximiser(Real rounds) { held = held + rounds * radius * ratio; }
+
+  Exponent exponent;
+  double radius;
+  Wear<Real> wear;
+  Real unit = 1, per_unit = radius;
+  Real total = 0, root = 0, support = 0, ratio = 0, ceiling = 0, held = 0;
+};
+
+}  // namespace rotund
