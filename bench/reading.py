@@ -16,9 +16,13 @@ COLUMNS = 50
 
 
 def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds and peak megabytes."""
+    """Seconds and peak megabytes, of the quickest of three runs."""
+    return min(measure_once(command) for _ in range(3))
+
+
+def measure_once(command: list[str]) -> tuple[float, float]:
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise SystemExit(f"{command[0]} failed")

@@ -31,10 +31,24 @@ std::int64_t whole_of(const char* name, nb::handle number) {
   return value;
 }
 
+/// NumPy's complex scalars would give up their imaginary part with only a warning.
+bool is_complex(nb::handle number) {
+  return nb::hasattr(number, "dtype")
+             ? text_of(nb::repr(number.attr("dtype"))).find("complex") != std::string::npos
+             : PyComplex_Check(number.ptr());
+}
+
+/// A dict would give its keys, and a set has no order.
+nb::tuple in_order(const char* name, nb::handle items) {
+  if (PyDict_Check(items.ptr()) || PyAnySet_Check(items.ptr()))
+    refuse_type(fmt::format("{} must be a sequence", name), items);
+  return nb::tuple(items);
+}
+
 double loss_of(nb::handle loss) {
-  if (PyFloat_CheckExact(loss.ptr())) return PyFloat_AS_DOUBLE(loss.ptr());
+  if (PyFloat_Check(loss.ptr())) return PyFloat_AS_DOUBLE(loss.ptr());
   if (PyNumber_Check(loss.ptr()) == 0 || nb::isinstance<nb::str>(loss) ||
-      nb::isinstance<nb::bytes>(loss) || PyComplex_Check(loss.ptr())) {
+      nb::isinstance<nb::bytes>(loss) || is_complex(loss)) {
     refuse_type("the loss must be a real number", loss);
   }
   const double value = PyFloat_AsDouble(loss.ptr());
@@ -122,8 +136,8 @@ class StudyHandle {
   }
 
   void tell_many(nb::handle ids, nb::handle losses) {
-    const nb::tuple all_ids(ids);
-    const nb::tuple all_losses(losses);
+    const nb::tuple all_ids = in_order("ids", ids);
+    const nb::tuple all_losses = in_order("losses", losses);
     if (all_ids.size() != all_losses.size())
       refuse("there are {} ids, but {} losses", all_ids.size(), all_losses.size());
     std::vector<Tell> tells(all_ids.size());

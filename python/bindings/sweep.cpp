@@ -5,6 +5,7 @@
 #include "gil.hpp"
 #include "rotund/core/limits.hpp"
 #include "rotund/core/refuse.hpp"
+#include "rotund/io/files.hpp"
 #include "rotund/io/table_builder.hpp"
 #include "rotund/report/sweep_report.hpp"
 #include "rotund/services/sweep_log.hpp"
@@ -135,6 +136,10 @@ void bind_sweep(nb::module_& module) {
       .def("record", &Sweep::record)
       .def("run_pending", &Sweep::run_pending)
       .def("finish", &Sweep::finish);
+  module.def("check_sweep_outputs",
+             [](const nb::str& file, const nb::str& out, const nb::str& report) {
+               check_outputs({text_of(out), text_of(report)}, sweep_inputs(text_of(file)));
+             });
   module.def("run_cell", line_of_cell, arg(), arg().none(), arg(), arg());
 }
 

@@ -119,11 +119,12 @@ class Ellipsoid(BuiltInSet, kind="ellipsoid"):
         ratio: float | None = None,
         n: int | None = None,
         rotate: int | None = None,
+        columns: str | None = None,
         stretch: Numbers | None = None,
         shift: Numbers | None = None,
     ) -> None:
         super().__init__(
-            n=n, matrix=matrix, axes=axes, ratio=ratio, rotate=rotate, stretch=stretch, shift=shift
+            n=n, matrix=matrix, axes=axes, ratio=ratio, rotate=rotate, columns=columns, stretch=stretch, shift=shift
         )
 
 

@@ -48,7 +48,7 @@ def sweep(
         optionally `n`, `rounds`, `replicates`, `seed` and more.
     tables
         Arrays or frames, under the names by which the grid's `losses` lists them. Each is taken
-        whole: the grid's `columns` and `missing` are for files.
+        whole: the grid's `missing` is for files, and its `columns` is refused.
     out
         A CSV file that gets each row as it finishes. Cells that it has already are not redone.
     executor
@@ -70,10 +70,7 @@ def sweep(
     cores = thread_count(threads, default=0 if executor is None else 1)
     source = "" if isinstance(grid, Mapping) else file_path("grid", grid)
     log, page = optional(file_path, "out", out) or "", optional(file_path, "report", report) or ""
-    for output in (log, page):
-        _core.check_output(output, source)
-    if log and page and os.path.realpath(log) == os.path.realpath(page):
-        raise Error("report and out name the same file")
+    _core.check_sweep_outputs(source, log, page)
     if not isinstance(tables, Mapping | None):
         refuse_type("tables", "a dict from names to arrays", tables)
     arrays = {

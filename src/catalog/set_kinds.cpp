@@ -33,9 +33,20 @@ struct SetRequest {
   std::size_t n() { return size("n", dimension); }
 
   const Matrix& matrix(const std::string& key) {
+    const bool places = key == "stretch" || key == "shift";
     const TableOptions options{
-        .columns = key == "actions" && arguments.has("columns") ? arguments.text("columns") : ""};
-    return tables[key] = read_matrix_value(arguments.label(key), arguments.text(key), options);
+        .columns = !places && arguments.has("columns") ? arguments.text("columns") : "",
+        .most_columns = key == "matrix" ? limits::kDenseDimension : 0};
+    try {
+      return tables[key] = read_matrix_value(arguments.label(key), arguments.text(key), options);
+    } catch (const Error& error) {
+      const std::string_view message = error.what();
+      if (message.find(" --") == std::string_view::npos) throw;
+      const bool by_columns = !places && message.find(" --columns") != std::string_view::npos;
+      refuse("{}. For the file of {}=, {}", message, key,
+             by_columns ? "write columns=... in the set in place of --columns"
+                        : "no flag applies, so correct the file");
+    }
   }
 
   /// A list of `count` numbers, or one for all. A count of 0 takes any number.
@@ -80,6 +91,8 @@ GeometryPtr make_any_ellipsoid(SetRequest& request) {
       1) {
     refuse("ellipsoid needs exactly one of matrix=, axes= and ratio=");
   }
+  if (arguments.has("ratio") && arguments.has("columns"))
+    refuse("ellipsoid: columns= goes with a file for matrix= or axes=");
   if (arguments.has("matrix")) {
     if (arguments.has("rotate")) refuse("ellipsoid: rotate= goes with axes= or ratio=");
     return make_ellipsoid(request.matrix("matrix"));
@@ -143,6 +156,7 @@ SetEntry entry(Kind kind, GeometryPtr (*make)(SetRequest&)) {
 const std::vector<SetEntry>& entries() {
   constexpr Key kP{"p", "2",
                    "the exponent, from 1 to inf; the set is curved strictly between them"};
+  constexpr Key kColumns{"columns", "", "the file's columns to read, as for --columns"};
   static const std::vector<SetEntry> all{
       entry({"lp",
              "Vectors whose lp norm is at most the radius.",
@@ -153,7 +167,8 @@ const std::vector<SetEntry>& entries() {
              {{"matrix", "", "A, as a file or as rows such as [[2,1],[1,2]]"},
               {"axes", "", "the semi-axes, as a file or a list"},
               {"ratio", "", "semi-axes that fall geometrically from 1 to 1/ratio"},
-              {"rotate", "", "a seed for turning the semi-axes at random"}}},
+              {"rotate", "", "a seed for turning the semi-axes at random"},
+              kColumns}},
             make_any_ellipsoid),
       entry({"schatten",
              "Matrices, stored row by row, whose singular values have an lp norm of at most 1.",
@@ -175,8 +190,7 @@ const std::vector<SetEntry>& entries() {
       entry({"simplex", "Probability vectors.", {}}, make_simplex),
       entry({"finite",
              "A list of actions.",
-             {{"actions", "", "one a row, as a file or as [[1,0],[0,1]]"},
-              {"columns", "", "the file's columns to read, as for --columns"}}},
+             {{"actions", "", "one a row, as a file or as [[1,0],[0,1]]"}, kColumns}},
             make_finite)};
   return all;
 }
@@ -242,6 +256,16 @@ BuiltSet build_set(const SetChoice& choice, std::optional<std::size_t> dimension
 
 std::shared_ptr<const ActionSet> make_set(std::string_view spec) {
   return build_set(std::string(spec)).geometry;
+}
+
+std::vector<std::filesystem::path> files_named(std::string_view spec,
+                                               const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  const Spec parsed(spec);
+  for (const auto& [key, value] : parsed.pairs()) {
+    if (is_path_value(value)) files.push_back(folder / value);
+  }
+  return files;
 }
 
 std::vector<Kind> set_kinds() { return kinds_of(entries()); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 
 #include "rotund/catalog/set_choice.hpp"
@@ -19,6 +20,10 @@ struct BuiltSet {
 /// `dimension` is that of the table or the parameters, if there are any. `origin` names them.
 BuiltSet build_set(const SetChoice& choice, std::optional<std::size_t> dimension = std::nullopt,
                    std::string_view origin = "the table");
+
+/// The values of a set's spec that may be paths, from `folder`.
+std::vector<std::filesystem::path> files_named(std::string_view spec,
+                                               const std::filesystem::path& folder = {});
 
 std::vector<Kind> set_kinds();
 

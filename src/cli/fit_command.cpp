@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
 #include <memory>
-#include <set>
 
 #include "commands.hpp"
 #include "console.hpp"
-#include "rotund/core/refuse.hpp"
 #include "rotund/io/files.hpp"
 #include "rotund/report/wording.hpp"
 #include "rotund/services/json.hpp"
@@ -53,18 +51,6 @@ void print_summary(const FitSummary& summary, const FitOptions& options) {
     print(fmt::format("\nHardest rows, with their weights: {}\n", joined(hardest)));
 }
 
-void check_outputs(const std::vector<std::filesystem::path>& outputs,
-                   const std::filesystem::path& input) {
-  std::set<std::filesystem::path> taken;
-  for (const std::filesystem::path& output : outputs) {
-    check_output(output, input);
-    if (!output.empty() &&
-        !taken.insert(std::filesystem::absolute(output).lexically_normal()).second) {
-      refuse("{} is named for two outputs; give each a file of its own", output.string());
-    }
-  }
-}
-
 }  // namespace
 
 Job fit_command(Flags& flags) {
@@ -102,7 +88,7 @@ Job fit_command(Flags& flags) {
   flags.text({"--curve", "FILE.csv", "Write the objective over time"}, given->curve);
   flags.data(options.data, "A table's column to predict, by name or by position from 1");
   return [given] {
-    check_outputs({given->model, given->row_weights, given->curve}, given->fit.data.path);
+    check_outputs({given->model, given->row_weights, given->curve}, {given->fit.data.path});
     given->fit.progress = progress_meter();
     const FitSummary summary = fit(given->fit);
     // The files come first, so that a closed pipe cannot cost the model.

@@ -42,7 +42,7 @@ void Flags::reading(TableOptions& options) {
   either("--header", "yes", "no", "Whether the first row holds names (default: worked out)",
          options.header);
   count({"--skip-lines", "N", "Lines to ignore at the top of the file"}, options.skip_lines, 0);
-  text({"--delimiter", "MARK", "comma, semicolon, tab or space (default: worked out)"},
+  text({"--delimiter", "MARK", "comma, semicolon, pipe, tab or space (default: worked out)"},
        options.delimiter);
   text({"--decimal", "MARK", "point or comma (default: worked out)"}, options.decimal);
   text({"--thousands", "MARK", "The thousands separator, if there is one"}, options.thousands);

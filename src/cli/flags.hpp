@@ -7,7 +7,7 @@
 
 #include "rotund/core/limits.hpp"
 #include "rotund/core/text.hpp"
-#include "rotund/services/fit.hpp"
+#include "rotund/services/data_source.hpp"
 
 namespace CLI {
 class App;

@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
         {"serve", "Ask and tell in JSON lines on standard input and output", serve_command},
         {"fit", "Train a linear model that does well on the hardest rows", fit_command},
         {"predict", "Apply a fitted model to new rows", predict_command},
-        {"list", "List the sets, learners, generators and solvers, with their keys", list_command}};
+        {"list", "List the sets, learners, losses and solvers, with their keys", list_command}};
     parse(commands, {argv + 1, argv + argc})();
     clear_meter();
     return 0;

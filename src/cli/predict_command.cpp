@@ -4,6 +4,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "rotund/services/predict.hpp"
 
 namespace rotund::cli {
 

@@ -5,11 +5,13 @@
 #include "commands.hpp"
 #include "console.hpp"
 #include "rotund/catalog/catalogue.hpp"
+#include "rotund/catalog/set_kinds.hpp"
 #include "rotund/core/refuse.hpp"
 #include "rotund/io/files.hpp"
 #include "rotund/report/sweep_report.hpp"
 #include "rotund/services/json.hpp"
 #include "rotund/services/sweep.hpp"
+#include "rotund/services/sweep_grid.hpp"
 
 namespace rotund::cli {
 namespace {
@@ -88,8 +90,9 @@ Job run_command(Flags& flags) {
   flags.count({"--delay", "D", "Reveal each loss D rounds late"}, options.observation.delay, 0);
   flags.flag("--starved", "Reveal the losses of probes only", options.observation.starved);
   return [given] {
-    check_output(given->curve, given->run.losses);
-    check_output(given->report, given->run.losses);
+    std::vector<std::filesystem::path> inputs = files_named(given->run.set.spec);
+    inputs.emplace_back(given->run.losses);
+    check_outputs({given->curve, given->report}, inputs);
     given->run.progress = progress_meter();
     const RunSummary summary = run(given->run);
     if (given->json) {
@@ -139,9 +142,7 @@ Job sweep_command(Flags& flags) {
   flags.threads(options->threads);
   flags.text({"--report", "FILE.html", "Write a report with log-log plots"}, *report);
   return [=] {
-    check_output(*report, options->file);
-    if (report->lexically_normal() == options->out.lexically_normal())
-      refuse("--report and --out name the same file");
+    check_outputs({options->out, *report}, sweep_inputs(options->file));
     options->progress = progress_meter();
     const SweepSummary summary = sweep(*options);
     print(fmt::format("{} of {} cells are in {}.\n", summary.rows.size(), summary.cells,

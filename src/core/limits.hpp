@@ -15,6 +15,7 @@ constexpr std::int64_t kRounds = 1'000'000'000'000'000;
 constexpr std::int64_t kReplicates = 100'000;
 constexpr std::size_t kLineBytes = std::size_t{64} << 20;
 constexpr std::size_t kSettingsFileBytes = std::size_t{16} << 20;
+constexpr std::size_t kSettingsValues = 1'000'000;
 constexpr std::size_t kModelBytes = std::size_t{320} << 20;
 constexpr int kNesting = 16;
 /// Of a data set that a row sampler serves.

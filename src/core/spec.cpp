@@ -38,7 +38,7 @@ std::string written(const std::string& value) {
 }  // namespace
 
 Spec::Spec(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+  text = unquoted(without_byte_order_mark(text));
   const std::size_t colon = std::min(text.find(':'), text.size());
   kind_ = lowercase(trimmed(text.substr(0, colon)));
   if (kind_.empty() || kind_.find_first_of(",=") != std::string::npos) {
@@ -55,14 +55,12 @@ Spec::Spec(std::string_view text) {
 void Spec::add_pair(std::string_view pair) {
   const std::size_t equals = pair.find('=');
   if (equals == std::string_view::npos) {
-    refuse("{}: '{}' is not key=value; write decimals with a point, and lists as [1,2,3]",
-           excerpt(kind_), excerpt(pair));
+    refuse(
+        "{}: '{}' is not key=value; write numbers as 1000.5, with no comma, and lists as [1,2,3]",
+        excerpt(kind_), excerpt(pair));
   }
   const std::string key = lowercase(trimmed(pair.substr(0, equals)));
-  std::string_view value = trimmed(pair.substr(equals + 1));
-  if (value.size() > 1 && is_quote(value.front()) && value.back() == value.front()) {
-    value = value.substr(1, value.size() - 2);
-  }
+  const std::string_view value = unquoted(pair.substr(equals + 1));
   if (value.empty()) refuse("{}: {} has no value", excerpt(kind_), excerpt(key));
   if (find(key)) refuse("{}: {} is given twice", excerpt(kind_), excerpt(key));
   if (pairs_.size() == kMostPairs) refuse("{}: more than {} keys", excerpt(kind_), kMostPairs);

@@ -17,6 +17,18 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(kMark) ? kMark.size() : 0);
+}
+
+std::string_view unquoted(std::string_view text) {
+  text = trimmed(text);
+  const bool quoted =
+      text.size() > 1 && (text[0] == '"' || text[0] == '\'') && text.back() == text[0];
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
 std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {
@@ -46,14 +58,26 @@ std::string excerpt(std::string_view text, std::size_t most) {
   return end < text.size() ? shown + "..." : shown;
 }
 
-std::optional<double> parse_number(std::string_view text, char decimal_mark) {
-  if (text.size() > 1 && text[0] == '+' && text[1] != '-') text.remove_prefix(1);
+[[gnu::flatten]] std::size_t parse_leading_number(std::string_view text, char decimal_mark,
+                                                  double& number) {
+  if (text.empty()) return 0;
+  // Signs come at random, so no branch may depend on one.
+  const auto minus = static_cast<int>(text[0] == '-');
+  const char* digits = text.data() + minus + static_cast<int>(text[0] == '+');
   const char* end = text.data() + text.size();
-  double number = 0;
+  if (digits == end || *digits == '-') return 0;
   const auto read = fast_float::from_chars_advanced(
-      text.data(), end, number,  // NOLINT(bugprone-suspicious-stringview-data-usage)
+      digits, end, number,
       fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  if (read.ec == std::errc::invalid_argument || read.ptr != end) return std::nullopt;
+  if (read.ec == std::errc::invalid_argument) return 0;
+  number *= 1 - 2 * minus;
+  return static_cast<std::size_t>(read.ptr - text.data());
+}
+
+std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+  double number = 0;
+  if (text.empty() || parse_leading_number(text, decimal_mark, number) != text.size())
+    return std::nullopt;
   return number;
 }
 

@@ -9,6 +9,10 @@
 namespace rotund {
 
 std::string_view trimmed(std::string_view text);
+std::string_view without_byte_order_mark(std::string_view text);
+/// Without padding, and without one pair of single or double quotes around it.
+std::string_view unquoted(std::string_view text);
+/// Of the letters A to Z.
 std::string lowercase(std::string_view text);
 /// Equal but for letter case and padding.
 bool same_name(std::string_view a, std::string_view b);
@@ -19,6 +23,9 @@ std::string excerpt(std::string_view text, std::size_t most = 60);
 
 /// The whole of `text` as a number, which may be infinite or NaN.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
+
+/// Reads the number with which `text` starts, and returns its length: 0 if there is none.
+std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& number);
 
 /// A whole number from `least` to `most`, also as "1e8". The refusal calls it `name`.
 std::int64_t parse_count(std::string_view name, std::string_view text, std::int64_t least,

@@ -14,7 +14,7 @@ namespace rotund {
 namespace {
 
 void check_cell_count(std::string_view record, char delimiter) {
-  std::size_t count = 0;
+  std::size_t count = record.back() == delimiter ? 0 : 1;
   for (std::size_t at = 1; at < record.size(); ++at) {
     const bool blank = record[at] == ' ' || record[at] == '\t';
     const bool ends_cell =
@@ -93,6 +93,11 @@ bool ends_inside_quotes(std::string_view line) {
 bool is_missing(std::string_view cell) {
   constexpr std::array kWords{"", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none", "?"};
   return cell.size() <= 4 && std::ranges::find(kWords, lowercase(cell)) != kWords.end();
+}
+
+std::optional<double> truth_value(std::string_view cell) {
+  if (same_name(cell, "true")) return 1;
+  return same_name(cell, "false") ? std::optional(0.0) : std::nullopt;
 }
 
 bool looks_numeric(std::string_view cell) {

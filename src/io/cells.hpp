@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,6 +37,12 @@ bool ends_inside_quotes(std::string_view line);
 
 /// Empty, or a word for it such as NA or NaN.
 bool is_missing(std::string_view cell);
+/// How pandas writes the missing value of a table with one column, as opposed to an empty row.
+inline bool is_quoted_nothing(std::string_view record) { return record == R"("")"; }
+constexpr std::string_view kMissingValue =
+    "the value is missing; skip such rows with --missing skip";
+/// 1 for "True" and 0 for "False", in any letter case.
+std::optional<double> truth_value(std::string_view cell);
 /// A number under some convention for decimals and thousands.
 bool looks_numeric(std::string_view cell);
 

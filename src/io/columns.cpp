@@ -1,7 +1,6 @@
 #include "rotund/io/columns.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
@@ -9,6 +8,7 @@
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/io/cells.hpp"
+#include "rotund/io/suspects.hpp"
 
 namespace rotund {
 namespace {
@@ -40,8 +40,10 @@ class ColumnFinder {
       return static_cast<std::size_t>(position) - 1;
     }
     if (layout_.names.empty()) {
-      refuse("{} has no column '{}': it has no header, so choose by position, 1 to {}", file_,
-             excerpt(text), layout_.width);
+      refuse(
+          "{} has no column '{}': it has no header, so choose by position, 1 to {}, or say "
+          "--header yes",
+          file_, excerpt(text), layout_.width);
     }
     refuse("{} has no column '{}'; it has {}", file_, excerpt(text),
            excerpt(joined(layout_.names), 400));
@@ -77,51 +79,13 @@ std::vector<std::size_t> listed_columns(const Layout& layout, const ColumnFinder
   return chosen;
 }
 
-/// What a column seems to hold instead of data, or nothing.
-std::optional<std::string_view> suspicion(const Layout& layout, std::size_t column, bool leading) {
-  const std::string name = layout.names.empty() ? "" : lowercase(layout.names[column]);
-  if (!layout.names.empty() && leading && (name.empty() || name.starts_with("unnamed:"))) {
-    return "an index, as pandas writes one";
-  }
-  bool rising = true;
-  bool counting = true;
-  std::optional<double> before;
-  for (const auto& row : layout.rows) {
-    const auto value = parse_number(row[column]);
-    if (!value || *value != std::floor(*value)) return std::nullopt;
-    rising = rising && (!before || *value > *before);
-    counting = counting && (!before || *value == *before + 1);
-    before = value;
-  }
-  constexpr std::array kDates{"date",  "datetime", "day",       "dy",   "hour", "mo",
-                              "month", "time",     "timestamp", "week", "year", "yr"};
-  constexpr std::array kIndexes{"#",  "id",    "idx", "index", "iteration",
-                                "no", "round", "row", "step"};
-  if (std::ranges::find(kDates, name) != kDates.end()) return "a date or a time";
-  if (std::ranges::find(kIndexes, name) != kIndexes.end()) return "an index";
-  // A few rows of real data may count or rise by chance.
-  const std::size_t rows = layout.rows.size();
-  const auto fractional = [](const auto& row) {
-    return std::ranges::any_of(
-        row, [](const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; });
-  };
-  const bool written_whole = rows > 0 && layout.rows[0][column].find('.') == std::string::npos;
-  if (counting && (rows >= 8 || (leading && rows >= 3 && written_whole &&
-                                 std::ranges::any_of(layout.rows, fractional)))) {
-    return "an index: it counts up by one";
-  }
-  if (rising && leading && rows >= 20) return "an index or a time: whole numbers that only rise";
-  return std::nullopt;
-}
-
 void refuse_suspects(const Layout& layout, const std::vector<std::size_t>& chosen,
                      const std::string& file) {
-  if (chosen.size() < 2) return;
   for (const std::size_t column : chosen) {
     const auto suspect = suspicion(layout, column, column == chosen.front());
     if (!suspect) continue;
     std::size_t next = column + 1;
-    while (next + 1 < layout.width && suspicion(layout, next, false)) ++next;
+    while (next + 1 < layout.width && suspicion(layout, next, column == chosen.front())) ++next;
     std::vector<std::string> rest;
     if (column != chosen.front()) rest.push_back(fmt::format("..{}", column));
     if (next < layout.width) rest.push_back(fmt::format("{}..", next + 1));
@@ -150,7 +114,11 @@ std::vector<std::size_t> choose_columns(const Layout& layout, const TableOptions
     std::erase(chosen, *target);
   }
   if (chosen.empty()) refuse("{}: no column of numbers is left to read", file);
-  if (!listed) refuse_suspects(layout, chosen, file);
+  if (options.most_columns != 0 && chosen.size() > options.most_columns) {
+    refuse("{} has {} columns, past the limit of {}", file, chosen.size(),
+           readable(static_cast<double>(options.most_columns)));
+  }
+  if (!listed && (chosen.size() > 1 || target)) refuse_suspects(layout, chosen, file);
   if (target) chosen.push_back(*target);
   return chosen;
 }

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
+#include <set>
 #include <system_error>
 
 #include "rotund/core/refuse.hpp"
@@ -27,15 +28,20 @@ File open_file(const fs::path& path, const char* mode) {
 
 std::string read_file(const fs::path& path, std::size_t most_bytes) {
   const File file = open_file(path, "rb");
+  const auto check_size = [&](std::size_t bytes) {
+    if (bytes <= most_bytes) return;
+    refuse("{} is past the limit of {} MiB for this kind of file", path.string(), most_bytes >> 20);
+  };
   std::string text;
+  if (fs::is_regular_file(path)) {
+    check_size(fs::file_size(path));
+    text.reserve(fs::file_size(path));
+  }
   std::array<char, 1 << 16> chunk;
   for (std::size_t got = chunk.size(); got == chunk.size();) {
     got = std::fread(chunk.data(), 1, chunk.size(), file.get());
     text.append(chunk.data(), got);
-    if (text.size() > most_bytes) {
-      refuse("{} is past the limit of {} MiB for this kind of file", path.string(),
-             most_bytes >> 20);
-    }
+    check_size(text.size());
   }
   if (std::ferror(file.get()) != 0) refuse_file("read", path);
   return text;
@@ -90,12 +96,26 @@ void check_output(const fs::path& output, const fs::path& input) {
   }
 }
 
+void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::path>& inputs) {
+  std::set<fs::path> taken;
+  for (const fs::path& output : outputs) {
+    if (output.empty()) continue;
+    check_output(output);
+    for (const fs::path& input : inputs) check_output(output, input);
+    if (!taken.insert(fs::absolute(output).lexically_normal()).second)
+      refuse("{} is named for two outputs; give each a file of its own", output.string());
+  }
+}
+
 std::string csv_text(std::string_view text) {
   std::string cell(text);
   if (text.find_first_of("=+-@\t\r") == 0) cell.insert(0, "'");
-  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
-  std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : csv_quoted(cell);
+}
+
+std::string csv_quoted(std::string_view text) {
+  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
   return quoted;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace rotund {
 
@@ -32,8 +33,13 @@ File lock_folder_of(const std::filesystem::path& path);
 /// Refuses an output that cannot be written, or that is the input, before a long job begins.
 void check_output(const std::filesystem::path& output, const std::filesystem::path& input = {});
 
+/// The same for several, which must also differ from each other.
+void check_outputs(const std::vector<std::filesystem::path>& outputs,
+                   const std::vector<std::filesystem::path>& inputs);
+
 /// A CSV cell that stays text: quoted where needed, and never a spreadsheet formula.
 std::string csv_text(std::string_view text);
+std::string csv_quoted(std::string_view text);
 /// Exact, or empty if there is no finite number.
 std::string csv_number(std::optional<double> number);
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <tuple>
 
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/io/cells.hpp"
-#include "rotund/io/lines.hpp"
 
 namespace rotund {
 namespace {
@@ -30,13 +30,36 @@ Shape shape_of(const Cells& cells, std::size_t record = 0) {
   return shape;
 }
 
+bool is_written_whole(std::string_view cell) {
+  return cell.find_first_not_of("+-0123456789") == std::string_view::npos;
+}
+
+bool is_whole_row(const std::vector<std::string>& row) {
+  return std::ranges::all_of(row, is_written_whole);
+}
+
+/// Whether the first row may be names: those that pandas gives to unnamed columns, or years or
+/// other numbers that count up above fractions.
+bool may_start_with_numbered_columns(const std::vector<std::vector<std::string>>& rows) {
+  if (rows.empty() || !is_whole_row(rows[0])) return false;
+  const std::size_t width = rows[0].size();
+  const double first = parse_number(rows[0][0]).value_or(-1);
+  for (std::size_t j = 0; j < width; ++j) {
+    if (parse_number(rows[0][j]) != first + static_cast<double>(j)) return false;
+  }
+  const auto whole_rows = static_cast<std::size_t>(std::ranges::count_if(rows, is_whole_row));
+  if (width == 1) return first == 0 && whole_rows == 1 && rows.size() > 2;
+  if (first == 0) return whole_rows < rows.size() || width > 4;
+  return (first >= 1900 && first <= 2100) || (width > 2 && whole_rows == 1 && rows.size() > 2);
+}
+
 /// The sample as one delimiter would split it.
 struct Reading {
   Reading(const std::vector<Record>& sample, char mark) : delimiter(mark) {
     CellSplitter splitter(mark);
     std::map<std::size_t, std::size_t> rows_of_width;
     for (std::size_t index = 0; index < sample.size(); ++index) {
-      if (is_comment(sample[index].text)) continue;
+      if (sample[index].comment) continue;
       const Cells& cells = splitter.split(sample[index].text);
       if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
       const Shape& shape = shapes.emplace_back(shape_of(cells, index));
@@ -71,6 +94,7 @@ struct Reading {
 Reading best_reading(const std::vector<Record>& sample, const TableOptions& options) {
   if (const char given = named_mark("delimiter", options.delimiter)) return {sample, given};
   const char decimal = named_mark("decimal", options.decimal);
+  const char thousands = named_mark("thousands", options.thousands);
   Reading best(sample, '\t');
   for (const char mark : {';', ',', '|', ' '}) {
     const auto has_mark = [&](const Record& r) { return r.text.find(mark) != std::string::npos; };
@@ -78,6 +102,11 @@ Reading best_reading(const std::vector<Record>& sample, const TableOptions& opti
     Reading other(sample, mark);
     // With decimal commas, only quotes can make a comma the delimiter too.
     if (mark == decimal && sample.back().text.find('"') == std::string::npos) continue;
+    // Commas that group thousands split only some rows, and no header.
+    if (mark == thousands && mark == ',' && !other.shapes.empty() && other.shapes[0].cells == 1 &&
+        std::ranges::none_of(other.shapes, [](const Shape& s) { return s.words > 1; }) &&
+        std::ranges::none_of(sample, [](const Record& r) { return r.text.ends_with('"'); }))
+      continue;
     if (other.merit() > best.merit()) best = std::move(other);
   }
   return best;
@@ -123,17 +152,17 @@ class LayoutFinder {
            excerpt(record.text));
   }
 
-  /// 0, 1, 2, ... after `skip` cells: the names that pandas gives to unnamed columns.
-  bool counts_from_zero(const Shape& shape, std::size_t skip) {
+  /// An empty cell, then 0, 1, 2, ...: how pandas heads an index and unnamed columns.
+  bool numbers_columns(const Shape& shape) {
     const Cells& cells = splitter_.split(sample_[shape.record].text);
     for (std::size_t j = 0; j < cells.size(); ++j) {
-      if (cells[j] != (j < skip ? "" : std::to_string(j - skip))) return false;
+      if (cells[j] != (j == 0 ? "" : std::to_string(j - 1))) return false;
     }
     return cells.size() > 1;
   }
 
   bool could_be_header(const Shape& shape) {
-    if (counts_from_zero(shape, 1)) return true;
+    if (numbers_columns(shape)) return true;
     if (shape.numbers > 0 || shape.words == 0 || shape.words > layout_.width) return false;
     const Shape& last = reading_.shapes.back();
     const bool names_most = 2 * shape.words > std::min(layout_.width, last.numbers + last.words);
@@ -146,18 +175,28 @@ class LayoutFinder {
            (names_most || splitter_.split(sample_[shape.record].text).front().empty());
   }
 
+  /// Words, a count from 0 or 1, or distinct whole numbers beside fractions or under several names.
   bool has_row_labels(const Shape& header) {
-    std::optional<double> before;
+    std::set<double> labels;
+    bool counts = true;
+    bool fractions = false;
     for (const Shape& shape : reading_.shapes) {
       if (shape.record <= header.record) continue;
       if (shape.numbers == 0) return false;
       if (shape.starts_with_word) continue;
-      if (layout_.width == 2 && layout_.delimiter == ',') return false;  // may be decimal commas
-      const auto label = parse_number(splitter_.split(sample_[shape.record].text).front());
-      if (!label || (before ? *label != *before + 1 : *label != 0 && *label != 1)) return false;
-      before = label;
+      const Cells& cells = splitter_.split(sample_[shape.record].text);
+      const auto label = parse_number(cells.front());
+      if (!label || !is_written_whole(cells.front()) || labels.contains(*label)) return false;
+      counts =
+          counts && (labels.empty() ? *label == 0 || *label == 1 : *label == *labels.rbegin() + 1);
+      fractions = fractions || !std::ranges::all_of(cells, is_written_whole);
+      labels.insert(*label);
     }
-    return true;
+    if (labels.empty()) return true;
+    if (layout_.width == 2 && layout_.delimiter == ',' && !fractions)
+      return false;  // may be decimal commas
+    return counts || (fractions && labels.size() > 2) ||
+           (header.cells > 1 && layout_.delimiter != ' ');
   }
 
   /// Of two rows of words, whether the first is a title. If not, the second is a bad row of data.
@@ -208,7 +247,7 @@ class LayoutFinder {
 
   /// numpy.savetxt writes its header as a comment.
   void take_header_from_comment() {
-    if (layout_.first_data == 0 || !is_comment(sample_[layout_.first_data - 1].text)) return;
+    if (layout_.first_data == 0 || !sample_[layout_.first_data - 1].comment) return;
     const std::string_view text = trimmed(sample_[layout_.first_data - 1].text).substr(1);
     const Shape shape = shape_of(splitter_.split(text));
     if (shape.cells == layout_.width && shape.numbers == 0) name_columns(text);
@@ -216,21 +255,20 @@ class LayoutFinder {
 
   void refuse_ambiguous_start() {
     const auto first = std::ranges::find(reading_.shapes, layout_.first_data, &Shape::record);
-    const auto whole = [](const std::vector<std::string>& row) {
-      return std::ranges::all_of(row, [](const std::string& cell) {
-        return cell.find_first_not_of("+-0123456789") == std::string::npos;
-      });
-    };
-    const bool all_whole = std::ranges::all_of(layout_.rows, whole);
-    if (!options_.header && counts_from_zero(*first, 0) && (!all_whole || layout_.width > 4)) {
-      refuse("{}, line {}: 0, 1, ... may be column names or data; say --header yes or --header no",
-             file_, sample_[first->record].line);
+    const Record& record = sample_[layout_.first_data];
+    if (!options_.header && first->cells == layout_.width &&
+        may_start_with_numbered_columns(layout_.rows)) {
+      refuse("{}, line {}: '{}' may be column names or data; say --header yes or --header no",
+             file_, record.line, excerpt(record.text, 20));
     }
+    const bool all_whole = std::ranges::all_of(layout_.rows, is_whole_row);
     const auto signed_second = [](const auto& row) { return row[1].starts_with('-'); };
     if (layout_.delimiter == ',' && layout_.width == 2 && options_.delimiter.empty() && all_whole &&
         first != reading_.shapes.begin() && std::ranges::none_of(layout_.rows, signed_second)) {
-      refuse("{}, line {}: '{}' may be one number or two; say --decimal comma or --delimiter comma",
-             file_, sample_[first->record].line, excerpt(sample_[first->record].text));
+      refuse(
+          "{}, line {}: '{}' may be one number or two; say --thousands comma, --decimal comma or "
+          "--delimiter comma",
+          file_, record.line, excerpt(record.text));
     }
   }
 
@@ -248,11 +286,12 @@ char named_mark(std::string_view option, std::string_view value) {
   if (value.empty()) return 0;
   if (value.size() == 1 && value.find_first_of(",;.|:'_ \t") == 0) return value[0];
   const std::map<std::string, char> marks{{"comma", ','}, {"point", '.'}, {"semicolon", ';'},
-                                          {"space", ' '}, {"tab", '\t'},  {"\\t", '\t'}};
+                                          {"pipe", '|'},  {"space", ' '}, {"tab", '\t'},
+                                          {"\\t", '\t'}};
   const auto found = marks.find(lowercase(value));
   if (found == marks.end()) {
-    refuse("{}={} must be comma, point, semicolon, space, tab or one of , ; . | : ' _", option,
-           excerpt(value));
+    refuse("{}={} must be comma, point, semicolon, pipe, space, tab or one of , ; . | : ' _",
+           option, excerpt(value));
   }
   return found->second;
 }

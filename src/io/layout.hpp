@@ -3,15 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "rotund/io/records.hpp"
 #include "rotund/io/table.hpp"
 
 namespace rotund {
-
-/// A line of a file, or several that a quoted cell joins.
-struct Record {
-  std::size_t line;
-  std::string text;
-};
 
 /// Where the table is in a text file, and what it is made of.
 struct Layout {

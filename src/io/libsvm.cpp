@@ -1,14 +1,16 @@
 #include "rotund/io/libsvm.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
-#include <map>
 
 #include "rotund/core/limits.hpp"
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/io/cells.hpp"
+#include "rotund/io/levels.hpp"
 #include "rotund/io/lines.hpp"
+#include "rotund/io/npy.hpp"
 #include "rotund/io/sparse_builder.hpp"
 
 namespace rotund {
@@ -23,7 +25,7 @@ class Words {
   std::string_view next() {
     while (end_ < line_.size() && is_blank(line_[end_])) ++end_;
     start_ = end_;
-    while (end_ < line_.size() && !is_blank(line_[end_]) && line_[end_] != '#') ++end_;
+    while (end_ < line_.size() && !is_blank(line_[end_]) && !at_comment()) ++end_;
     return line_.substr(start_, end_ - start_);
   }
   /// Where the last word starts, in bytes from 1.
@@ -31,6 +33,11 @@ class Words {
 
  private:
   static bool is_blank(char c) { return c == ' ' || c == '\t'; }
+  /// The mark of a label such as "c#" follows a letter.
+  bool at_comment() const {
+    return line_[end_] == '#' &&
+           (end_ == start_ || std::isalpha(static_cast<unsigned char>(line_[end_ - 1])) == 0);
+  }
 
   std::string_view line_;
   std::size_t start_ = 0, end_ = 0;
@@ -40,23 +47,28 @@ bool is_digits(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
-bool is_entry(std::string_view word) {
+bool starts_as_entry(std::string_view word) {
   const std::size_t colon = word.find(':');
-  return colon != std::string_view::npos && is_digits(word.substr(0, colon)) &&
-         parse_number(word.substr(colon + 1));
+  return colon != std::string_view::npos && is_digits(word.substr(0, colon));
+}
+
+bool is_entry(std::string_view word) {
+  return starts_as_entry(word) && parse_number(word.substr(word.find(':') + 1));
 }
 
 bool has_entry(std::string_view line) {
   Words words(line);
   std::string_view word = words.next();
-  while (!word.empty() && !is_entry(word)) word = words.next();
+  while (!word.empty() && !starts_as_entry(word)) word = words.next();
   return !word.empty();
 }
 
 /// Text above the data: several words, of which the first is no number and none an entry.
 bool is_title(std::string_view line) {
   Words words(line);
-  return !parse_number(words.next()) && !words.next().empty() && !has_entry(line);
+  if (parse_number(words.next())) return false;
+  const std::string_view second = words.next();
+  return !second.empty() && !second.starts_with("qid:") && !has_entry(line);
 }
 
 class Parser {
@@ -100,8 +112,7 @@ class Parser {
     for (std::int32_t& index : table_.indices) index -= read_.first_index;
     read_.features =
         std::move(table_).finish(largest_ + 1 - static_cast<std::size_t>(read_.first_index));
-    read_.levels.resize(levels_.size());
-    for (const auto& [text, level] : levels_) read_.levels[level] = text;
+    read_.levels = levels_.labels();
     return std::move(read_);
   }
 
@@ -118,7 +129,7 @@ class Parser {
   }
 
   void accept_as_missing() {
-    if (!options_.skip_missing) fail("the value is missing; skip such rows with --missing skip");
+    if (!options_.skip_missing) fail(std::string(kMissingValue));
     complete_ = false;
   }
 
@@ -131,12 +142,16 @@ class Parser {
       fail(fmt::format("'{}' is not one label; write one a line, with a decimal point",
                        excerpt(word)));
     }
-    if (word.size() > 2 && word.front() == '"' && word.back() == '"') {
-      word = word.substr(1, word.size() - 2);
-    }
+    word = unquoted(word);
     const std::optional<double> number = parse_number(word);
     if (number && !std::isfinite(*number))
       fail(fmt::format("the label {} is not finite", excerpt(word)));
+    if (number && read_.labels.size() == 1 && !levels_.empty() && table_.values.empty()) {
+      // The lone word above was a title.
+      read_.labels.clear();
+      levels_ = {};
+      table_ = {};
+    }
     if (!read_.labels.empty() && number.has_value() != levels_.empty()) {
       fail(fmt::format("the label '{}' is {}, unlike those above", excerpt(word),
                        number ? "a number" : "not a number"));
@@ -145,11 +160,8 @@ class Parser {
   }
 
   void keep_label(std::string_view word) {
-    if (const std::optional<double> number = parse_number(word))
-      return read_.labels.push_back(*number);
-    auto found = levels_.find(word);
-    if (found == levels_.end()) found = levels_.emplace(word, levels_.size()).first;
-    read_.labels.push_back(static_cast<double>(found->second));
+    const std::optional<double> number = parse_number(word);
+    read_.labels.push_back(number ? *number : levels_.number_of(word));
   }
 
   void read_entry(std::string_view word) {
@@ -195,7 +207,7 @@ class Parser {
   LibsvmOptions options_;
   LibsvmFile read_;
   SparseBuilder table_;
-  std::map<std::string, std::size_t, std::less<>> levels_;
+  Levels levels_;
   std::optional<bool> labelled_;
   bool has_zero_ = false;
   std::size_t largest_ = 0;
@@ -222,7 +234,7 @@ bool is_libsvm(const std::filesystem::path& path, std::size_t skip_lines) {
   const std::string extension = lowercase(path.extension().string());
   if (extension == ".libsvm" || extension == ".svm" || extension == ".svmlight") return true;
   std::error_code ignored;
-  if (extension == ".npy" || !std::filesystem::is_regular_file(path, ignored)) return false;
+  if (is_numpy_file(path) || !std::filesystem::is_regular_file(path, ignored)) return false;
   // A table may hold times such as 12:30, but not in every word of a row after the first.
   LineReader lines(path);
   for (int rows = 0; rows < 20;) {
@@ -234,7 +246,8 @@ bool is_libsvm(const std::filesystem::path& path, std::size_t skip_lines) {
     ++rows;
     std::string_view word = words.next();
     while (word.starts_with("qid:") || is_entry(word)) word = words.next();
-    if (word.empty() && first.find_first_of(",;") == std::string_view::npos && has_entry(*line))
+    if (word.empty() && first.find_first_of(",;") == std::string_view::npos && has_entry(*line) &&
+        (!starts_as_entry(first) || is_entry(first)))
       return true;
   }
   return false;

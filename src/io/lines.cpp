@@ -1,7 +1,5 @@
 #include "rotund/io/lines.hpp"
 
-#include <algorithm>
-#include <array>
 #include <utility>
 
 #include "rotund/core/limits.hpp"
@@ -12,7 +10,8 @@ namespace rotund {
 
 LineReader::LineReader(std::filesystem::path path)
     : path_(std::move(path)), file_(open_file(path_, "rb")) {
-  if (fill() && buffer_.starts_with("\xEF\xBB\xBF")) start_ = 3;
+  fill();
+  start_ = buffer_.size() - without_byte_order_mark(buffer_).size();
 }
 
 bool LineReader::fill() {
@@ -24,7 +23,7 @@ bool LineReader::fill() {
   buffer_.resize(kept + std::fread(&buffer_[kept], 1, kChunk, file_.get()));
   if (std::ferror(file_.get()) != 0) refuse_file("read", path_);
   if (buffer_.find('\0', kept) != std::string::npos) {
-    refuse("{} is not UTF-8 text; save it as CSV in UTF-8", path_.string());
+    refuse("{} is not UTF-8 text; save it as plain text, such as CSV, in UTF-8", path_.string());
   }
   // A lone carriage return ends a line too. One at the end waits for the byte after it.
   for (std::size_t at = buffer_.find('\r', kept > 0 ? kept - 1 : 0);
@@ -56,13 +55,6 @@ std::optional<std::string_view> LineReader::next() {
   start_ = end + 1;
   ++number_;
   return line;
-}
-
-bool is_comment(std::string_view line) {
-  line = trimmed(line);
-  if (!line.starts_with('#')) return false;
-  constexpr std::array kErrors{"#N/A", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
-  return std::ranges::none_of(kErrors, [&](const char* error) { return line.starts_with(error); });
 }
 
 }  // namespace rotund

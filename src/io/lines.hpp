@@ -28,7 +28,4 @@ class LineReader {
   std::size_t start_ = 0, number_ = 0;
 };
 
-/// Starts with '#', but is not a spreadsheet's error cell such as #N/A.
-bool is_comment(std::string_view line);
-
 }  // namespace rotund

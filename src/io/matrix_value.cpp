@@ -31,16 +31,21 @@ void append_row(std::string_view name, std::string_view row, Matrix& matrix) {
 
 }  // namespace
 
+bool is_path_value(std::string_view value) {
+  return !parse_number(value) && !(value.starts_with('[') && value.ends_with(']'));
+}
+
 Matrix read_matrix_value(std::string_view name, std::string_view value,
                          const TableOptions& options) {
+  if (is_path_value(value)) {
+    const Table table = read_table(value, options);
+    return {table.rows, table.columns, table.values};
+  }
+  if (!options.columns.empty()) refuse("{} is no file, so columns= has nothing to choose", name);
   Matrix matrix;
   if (parse_number(value)) {
     append_row(name, value, matrix);
     return matrix;
-  }
-  if (!value.starts_with('[') || !value.ends_with(']')) {
-    const Table table = read_table(value, options);
-    return {table.rows, table.columns, table.values};
   }
   std::string_view rest = trimmed(value.substr(1, value.size() - 2));
   if (!rest.starts_with('[')) {

@@ -13,6 +13,8 @@ namespace rotund {
 Matrix read_matrix_value(std::string_view name, std::string_view value,
                          const TableOptions& options = {});
 
+bool is_path_value(std::string_view value);
+
 /// A list that `read_matrix_value` reads back exactly.
 std::string matrix_literal(const Matrix& matrix);
 

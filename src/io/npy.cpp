@@ -31,6 +31,8 @@ class NpyFile {
   explicit NpyFile(const std::filesystem::path& path)
       : name_(path.string()), file_(open_file(path, "rb")) {
     const std::string start = bytes(8);
+    if (start.starts_with("PK"))
+      refuse("{} is an archive of arrays; save one with numpy.save", name_);
     if (!start.starts_with("\x93NUMPY")) refuse("{} is not a NumPy file", name_);
     const std::string length = bytes(start[6] == 1 ? 2 : 4) + std::string(2, '\0');
     const auto header_size = static_cast<std::size_t>(decode<std::uint32_t>(length.data()));
@@ -46,10 +48,10 @@ class NpyFile {
     }
   }
 
-  /// Loads rows from `first`, as many as make a megabyte or so. Returns their number.
+  /// Loads rows from `first`, as many as make a million numbers. Returns their number.
   std::size_t load_block(std::size_t first) {
     block_rows_ =
-        std::min(rows - first, std::max<std::size_t>(by_columns_ ? 64 : 1, (1 << 17) / columns));
+        std::min(rows - first, std::max<std::size_t>(by_columns_ ? 64 : 1, (1 << 20) / columns));
     if (by_columns_) {
       block_.clear();
       for (std::size_t j = 0; j < columns; ++j) {
@@ -129,8 +131,8 @@ class NpyFile {
 /// The first rows as text, so that the same rules spot an index as in any other table.
 Layout layout_of(const NpyFile& file, std::size_t loaded_rows) {
   Layout layout{.width = file.columns, .blank = std::vector<bool>(file.columns)};
-  for (std::size_t i = 0; i < std::min<std::size_t>({loaded_rows, 100, 100'000 / file.columns});
-       ++i) {
+  const std::size_t rows = std::min<std::size_t>({loaded_rows, 100, 1'000'000 / file.columns});
+  for (std::size_t i = 0; i < rows; ++i) {
     auto& row = layout.rows.emplace_back();
     for (std::size_t j = 0; j < file.columns; ++j)
       row.push_back(fmt::format("{:#}", file.at(i, j)));
@@ -139,6 +141,11 @@ Layout layout_of(const NpyFile& file, std::size_t loaded_rows) {
 }
 
 }  // namespace
+
+bool is_numpy_file(const std::filesystem::path& path) {
+  const std::string extension = lowercase(path.extension().string());
+  return extension == ".npy" || extension == ".npz";
+}
 
 Table read_npy(const std::filesystem::path& path, const TableOptions& options) {
   NpyFile file(path);
@@ -156,8 +163,7 @@ Table read_npy(const std::filesystem::path& path, const TableOptions& options) {
         complete = false;
         if (std::isnan(row[k]) && options.skip_missing) continue;
         refuse("{}, row {}, column {}: {}", path.string(), first + i + 1, chosen[k] + 1,
-               std::isnan(row[k]) ? "the value is missing; skip such rows with --missing skip"
-                                  : "the value is infinite");
+               std::isnan(row[k]) ? kMissingValue : "the value is infinite");
       }
       complete ? builder.keep_row() : builder.skip_row();
     }

@@ -60,6 +60,13 @@ std::optional<double> NumberStyle::read_with_comma(std::string_view cell, std::s
   return number;
 }
 
+char NumberStyle::settled_mark(std::string_view line) const {
+  if (thousands_ != 0) return 0;
+  if (decimal_ != 0) return decimal_;
+  if (comma_.line != 0) return comma_is_decimal_ ? ',' : 0;
+  return point_.line != 0 || line.find('.') == std::string_view::npos ? '.' : 0;
+}
+
 void NumberStyle::check(const std::string& file) const {
   if (comma_.line == 0) return;
   if (point_.line != 0) {
@@ -91,6 +98,13 @@ std::string explain_bad_cell(std::string_view cell) {
     return fmt::format("'{}' seems to have a thousands separator; say --thousands \"{}\"", shown,
                        match.str(1));
   }
+  if (cell.starts_with('#'))
+    return fmt::format("'{}' is not a number; correct it, or start a comment with '# '", shown);
+  if (cell.find("\u2212") != std::string_view::npos)
+    return fmt::format("'{}' has a typographic minus; replace it with '-'", shown);
+  if (cell.find("\u00A0") != std::string_view::npos ||
+      cell.find("\u202F") != std::string_view::npos)
+    return fmt::format("'{}' has a no-break space; remove it", shown);
   return fmt::format("'{}' is not a number; correct it, or leave its column out with --columns",
                      shown);
 }

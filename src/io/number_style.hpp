@@ -15,6 +15,10 @@ class NumberStyle {
 
   std::optional<double> read(std::string_view cell, std::size_t line);
 
+  /// The mark with which the numbers of `line` can be read as `read` would, with nothing new for
+  /// `check` to learn. 0 if there is none.
+  char settled_mark(std::string_view line) const;
+
   /// Once the file is read: refuses it if its commas or points may be thousands separators.
   void check(const std::string& file) const;
 

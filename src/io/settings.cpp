@@ -16,9 +16,11 @@ namespace {
   refuse("{}: nested deeper than the limit of {} levels", place, limits::kNesting);
 }
 
-/// toml++ limits nested values, but a key of many dotted parts would overflow its stack.
-void check_dotted_keys(std::string_view text, const std::string& file) {
+/// toml++ limits nested values, but a key of many dotted parts would overflow its stack, and a
+/// value of two bytes takes it a hundred.
+void check_size(std::string_view text, const std::string& file) {
   int dots = 0;
+  std::size_t values = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (c == '"' || c == '\'' || c == '#') {
@@ -28,6 +30,8 @@ void check_dotted_keys(std::string_view text, const std::string& file) {
       }
     }
     if (c == '=' || c == ',' || c == '\n' || c == '#') dots = 0;
+    if ((c == '=' || c == ',' || c == '[') && ++values > limits::kSettingsValues)
+      refuse("{} is past the limit of {} values", file, readable(limits::kSettingsValues));
     if (c == '.' && ++dots > limits::kNesting) refuse_nesting(file);
   }
 }
@@ -111,19 +115,21 @@ std::int64_t Setting::count(std::int64_t least, std::int64_t most) const {
 }
 
 bool Setting::flag() const {
-  if (!same_name(text(), "true") && !same_name(scalar, "false")) {
-    refuse("{}={} must be true or false", label(), excerpt(scalar));
-  }
-  return same_name(scalar, "true");
+  if (same_name(text(), "true") || same_name(scalar, "yes")) return true;
+  if (same_name(scalar, "false") || same_name(scalar, "no")) return false;
+  refuse("{}={} must be true or false", label(), excerpt(scalar));
 }
 
 Setting parse_settings(std::string_view text, const std::string& file) {
-  check_dotted_keys(text, file);
+  check_size(text, file);
   try {
     return convert(toml::parse(text), "", file, 0);
   } catch (const toml::parse_error& error) {
-    refuse("{}, line {}, column {}: not valid TOML: {}", file, error.source().begin.line,
-           error.source().begin.column, excerpt(error.description(), 200));
+    refuse(
+        "{}, line {}, column {}: not valid TOML: {}. Start a title with #, write numbers as "
+        "1000.5, and quote text",
+        file, error.source().begin.line, error.source().begin.column,
+        excerpt(error.description(), 200));
   }
 }
 

@@ -2,70 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/io/cells.hpp"
 #include "rotund/io/columns.hpp"
 #include "rotund/io/layout.hpp"
-#include "rotund/io/lines.hpp"
+#include "rotund/io/levels.hpp"
 #include "rotund/io/npy.hpp"
 #include "rotund/io/number_style.hpp"
+#include "rotund/io/records.hpp"
 #include "rotund/io/table_builder.hpp"
 
 namespace rotund {
 namespace {
-
-/// The lines of a file that are not blank, joined where a quoted cell spans them.
-class RecordReader {
- public:
-  explicit RecordReader(const std::filesystem::path& path) : file_(path.string()), lines_(path) {}
-
-  void skip_lines(std::size_t count) {
-    while (lines_.number() < count && lines_.next()) {
-    }
-  }
-
-  bool next(Record& record) {
-    std::optional<std::string_view> line = lines_.next();
-    while (line && trimmed(*line).empty()) line = lines_.next();
-    if (!line) return false;
-    record.line = lines_.number();
-    record.text = *line;
-    constexpr std::size_t kMostLinesInCell = 100;
-    while (ends_inside_quotes(record.text) && !is_comment(record.text)) {
-      line = lines_.next();
-      if (!line || lines_.number() > record.line + kMostLinesInCell) {
-        refuse("{}, line {}: a quote is never closed", file_, record.line);
-      }
-      record.text.append(" ").append(*line);
-    }
-    return true;
-  }
-
-  /// Enough of the start to see the layout, even below a long preamble.
-  std::vector<Record> sample() {
-    constexpr std::size_t kRows = 100;
-    constexpr std::size_t kBytes = 1 << 20;
-    std::vector<Record> records;
-    std::size_t rows = 0;
-    std::size_t bytes = 0;
-    for (Record record; rows < kRows && (bytes < kBytes || rows < 3) && next(record);) {
-      const bool comment = is_comment(record.text);
-      if (!comment && record.text.find_first_not_of(",;|\"\t ") == std::string::npos) continue;
-      if (comment && !records.empty() && is_comment(records.back().text)) records.pop_back();
-      rows += comment ? 0 : 1;
-      bytes += record.text.size();
-      records.push_back(record);
-    }
-    return records;
-  }
-
- private:
-  std::string file_;
-  LineReader lines_;
-};
 
 class RowParser {
  public:
@@ -81,20 +31,58 @@ class RowParser {
       if (layout_.blank[j]) must_be_empty_.push_back(j);
     }
     text_target_ = !options.target.empty() && has_text(chosen_.back());
+    places_.assign(layout_.width, kUnread);
+    for (std::size_t k = 0; k < chosen_.size(); ++k) places_[chosen_[k]] = k;
+  }
+
+  /// Takes a line of nothing but finite numbers in one sweep. Any other is left to `parse`.
+  bool parse_plain(std::string_view line) {
+    const char mark = style_.settled_mark(line);
+    if (mark == 0 || mark == layout_.delimiter || text_target_) return false;
+    const std::span<double> row = builder_.next_row();
+    const bool blanks = layout_.delimiter == ' ';
+    const auto skip_spaces = [&] {
+      while (line.starts_with(' ')) line.remove_prefix(1);
+    };
+    for (std::size_t j = 0; j < places_.size(); ++j) {
+      if (j > 0) {
+        if (!line.starts_with(layout_.delimiter)) return false;
+        line.remove_prefix(1);
+      }
+      skip_spaces();
+      if (places_[j] != kUnread) [[likely]] {
+        double& number = row[places_[j]];
+        const std::size_t length = parse_leading_number(line, mark, number);
+        if (length == 0 || !std::isfinite(number)) return false;
+        line.remove_prefix(length);
+        continue;
+      }
+      const std::string_view cell = line.substr(0, line.find(layout_.delimiter));
+      if (cell.empty() ? blanks
+                       : layout_.blank[j] || cell.find_first_of("\"#\t") != std::string_view::npos)
+        return false;
+      line.remove_prefix(cell.size());
+    }
+    skip_spaces();
+    if (line.empty()) builder_.keep_row();
+    return line.empty();
   }
 
   void parse(const Record& record) {
-    if (is_comment(record.text)) return;
+    if (record.comment) return;
     const Cells& cells = splitter_.split(record.text);
-    if (std::ranges::all_of(cells, &std::string_view::empty)) return;
+    if (std::ranges::all_of(cells, &std::string_view::empty) &&
+        (layout_.width > 1 || !is_quoted_nothing(record.text)))
+      return;
     if (!check_width(cells, record.line)) return builder_.skip_row();
-    const std::span<double> row = builder_.next_row();
+    double* const row = builder_.next_row().data();
     const std::size_t numbers = chosen_.size() - (text_target_ ? 1 : 0);
     bool complete = true;
     for (std::size_t k = 0; k < numbers; ++k) {
       const std::string_view cell = cells[chosen_[k]];
-      const std::optional<double> number = style_.read(cell, record.line);
-      if (number && std::isfinite(*number)) [[likely]] {
+      std::optional<double> number = style_.read(cell, record.line);
+      if (!number) number = truth_value(cell);
+      if (number && std::isfinite(*number)) {
         row[k] = *number;
       } else {
         accept_as_missing(cell, record.line, chosen_[k]);
@@ -106,7 +94,7 @@ class RowParser {
       complete = false;
     }
     if (!complete) return builder_.skip_row();
-    if (text_target_) row[numbers] = level_of(cells[chosen_.back()]);
+    if (text_target_) row[numbers] = levels_.number_of(cells[chosen_.back()]);
     builder_.keep_row();
   }
 
@@ -116,12 +104,13 @@ class RowParser {
     for (std::size_t k = 0; k < chosen_.size() && !layout_.names.empty(); ++k) {
       table.names.push_back(layout_.names[chosen_[k]]);
     }
-    table.target_levels.resize(levels_.size());
-    for (const auto& [text, level] : levels_) table.target_levels[level] = text;
+    table.target_levels = levels_.labels();
     return table;
   }
 
  private:
+  static constexpr std::size_t kUnread = -1;
+
   bool has_text(std::size_t column) const {
     const auto words = std::ranges::count_if(layout_.rows, [&](const auto& row) {
       return !is_missing(row[column]) && !looks_numeric(row[column]);
@@ -129,12 +118,6 @@ class RowParser {
     const auto numbers = std::ranges::count_if(
         layout_.rows, [&](const auto& row) { return looks_numeric(row[column]); });
     return words > numbers;
-  }
-
-  double level_of(std::string_view cell) {
-    auto found = levels_.find(cell);
-    if (found == levels_.end()) found = levels_.emplace(cell, levels_.size()).first;
-    return static_cast<double>(found->second);
   }
 
   /// False for a short row that may be skipped.
@@ -163,7 +146,7 @@ class RowParser {
     if (missing && options_.skip_missing) return;
     const std::string place =
         fmt::format("{}, line {}, {}", file_, line, column_label(layout_, column));
-    if (missing) refuse("{}: the value is missing; skip such rows with --missing skip", place);
+    if (missing) refuse("{}: {}", place, kMissingValue);
     refuse("{}: {}{}", place, explain_bad_cell(cell),
            builder_.rows() == 0 ? " (if the table starts lower, say --skip-lines N or --header yes)"
                                 : "");
@@ -173,25 +156,28 @@ class RowParser {
   const TableOptions& options_;
   std::string file_;
   std::vector<std::size_t> chosen_, must_be_empty_;
+  /// For each column of the file, its place in a row of the table.
+  std::vector<std::size_t> places_;
   CellSplitter splitter_;
   NumberStyle style_;
   TableBuilder builder_;
   bool text_target_ = false;
-  std::map<std::string, std::size_t, std::less<>> levels_;
+  Levels levels_;
 };
 
 }  // namespace
 
 Table read_table(const std::filesystem::path& path, const TableOptions& options) {
-  if (lowercase(path.extension().string()) == ".npy") return read_npy(path, options);
-  RecordReader records(path);
-  records.skip_lines(options.skip_lines);
+  if (is_numpy_file(path)) return read_npy(path, options);
+  RecordReader records(path, options.skip_lines);
   const std::vector<Record> sample = records.sample();
   Layout layout = find_layout(sample, options, path.string());
   const std::size_t first_data = layout.first_data;
   RowParser parser(std::move(layout), options, path.string());
   for (const Record& record : std::span(sample).subspan(first_data)) parser.parse(record);
-  for (Record record; records.next(record);) parser.parse(record);
+  while (const std::optional<std::string_view> line = records.next_line()) {
+    if (!parser.parse_plain(*line)) parser.parse(records.record_from(*line));
+  }
   return parser.finish();
 }
 

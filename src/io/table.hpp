@@ -37,8 +37,10 @@ struct TableOptions {
   bool skip_missing = false;
   std::optional<bool> header;
   std::size_t skip_lines = 0;
-  /// One character each, or "comma", "point", "semicolon", "tab" or "space".
+  /// One character each, or "comma", "point", "semicolon", "pipe", "tab" or "space".
   std::string delimiter, decimal, thousands;
+  /// A wider table is refused before its rows are read. 0 is no limit.
+  std::size_t most_columns = 0;
 };
 
 /// Reads delimited text or a NumPy `.npy` file. docs/input.md says what is accepted.

@@ -1,5 +1,8 @@
 #include "rotund/io/table_builder.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <new>
@@ -7,10 +10,25 @@
 #include "rotund/core/refuse.hpp"
 
 namespace rotund {
+namespace {
+
+/// Faults of small pages would take a third of the time. The advice covers the block's pages whole,
+/// since a mapping that it split could no longer be moved.
+void prefer_huge_pages([[maybe_unused]] void* block, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  if (bytes < 32 << 20) return;
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(block) % page;
+  madvise(static_cast<char*>(block) - lead, lead + bytes + sizeof(std::size_t), MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
 
 void TableBuilder::reserve(std::size_t rows) {
   void* block = std::realloc(values_.get(), rows * columns_ * sizeof(double));
   if (block == nullptr) throw std::bad_alloc();
+  prefer_huge_pages(block, rows * columns_ * sizeof(double));
   std::ignore = values_.release();
   values_.reset(static_cast<double*>(block));
   capacity_ = rows;

@@ -85,6 +85,8 @@ Matrix net_for(const PlanRequest& request) {
     }
     request.arguments.spec().set("points", std::to_string(16 << n));
   }
+  if (2 * n > limits::kDimension / n)
+    refuse("exp2: at n={}, a net of 2n points is past the limit of 10,000,000 numbers; use bmd", n);
   const std::int64_t points =
       request.arguments.count("points", static_cast<std::int64_t>(2 * n),
                               static_cast<std::int64_t>(limits::kDimension / n));

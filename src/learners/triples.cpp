@@ -272,7 +272,9 @@ void Triples::learn(const Receipt& receipt, const Losses& losses) {
   if (one_sided) {
     const double cost = curvature_.cost_at(receipt[kRadius]);
     slope = std::isnan(up) ? middle - down + cost : up - middle - cost;
-    if (std::isnan(slope) || radial || slopes_.typical() == 0) return;
+    if (std::isnan(slope) || radial) return;
+    // Until one triple is whole, the missing side may be a region where every ask fails.
+    if (curvature_.count() == 0 && std::isnan(slope < 0 ? up : down)) return;
   }
   if (skip_if_flat(losses)) return;
   // On the boundary, radial slopes and costs dwarf the others and must not set the scales.

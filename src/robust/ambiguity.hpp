@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "rotund/core/arguments.hpp"
-#include "rotund/robust/row_kernels.hpp"
-#include "rotund/robust/workers.hpp"
+#include "rotund/core/kernels.hpp"
 
 namespace rotund::robust {
 
@@ -42,18 +41,5 @@ struct AmbiguityEntry {
 };
 const std::vector<AmbiguityEntry>& ambiguity_kinds();
 Ambiguity make_ambiguity(std::string_view spec);
-
-struct WorstMean {
-  double value = 0;
-  /// Rows with a smaller loss get no weight.
-  double threshold = 0;
-};
-
-/// The largest reweighted mean of the losses. `guess` is a threshold of similar losses.
-WorstMean worst_mean(const Ambiguity& set, ConstSpan losses, double guess, const Workers& workers);
-
-/// `weigh` on all threads, with means in place of sums.
-WeightSums weight_means(const WeightCurve& curve, ConstSpan losses, double threshold, double width,
-                        Span weights, Span rates, const Workers& workers);
 
 }  // namespace rotund::robust

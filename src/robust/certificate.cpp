@@ -1,5 +1,7 @@
 #include "rotund/robust/certificate.hpp"
 
+#include "rotund/robust/worst_mean.hpp"
+
 #include <array>
 #include <cmath>
 

@@ -45,10 +45,15 @@ void powered_hinge_terms(ConstSpan scores, ConstSpan labels, double power, doubl
 
 }  // namespace
 
-Loss Loss::named(std::string_view name) {
+std::optional<Loss> Loss::find(std::string_view name) {
   const auto* found = std::ranges::find(kNames, lowercase(trimmed(name)));
-  if (found == kNames.end()) refuse_kind("loss", name, {kNames.begin(), kNames.end()});
-  return {static_cast<Type>(found - kNames.begin())};
+  if (found == kNames.end()) return std::nullopt;
+  return Loss{static_cast<Type>(found - kNames.begin())};
+}
+
+Loss Loss::named(std::string_view name) {
+  if (const std::optional<Loss> loss = find(name)) return *loss;
+  refuse_kind("loss", name, {kNames.begin(), kNames.end()});
 }
 
 std::string_view Loss::name() const { return kNames[static_cast<std::size_t>(type)]; }

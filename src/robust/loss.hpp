@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "rotund/robust/row_kernels.hpp"
@@ -17,6 +18,8 @@ struct Loss {
   /// The hinge is raised to this power. Only the search for the threshold of collapse sets it.
   double power = 1;
 
+  static std::optional<Loss> find(std::string_view name);
+  /// Refuses an unknown name.
   static Loss named(std::string_view name);
   std::string_view name() const;
   bool classifies() const { return type != Type::kSquared; }

@@ -2,10 +2,11 @@
 #include <functional>
 
 #include "rotund/core/refuse.hpp"
-#include "rotund/robust/newton_root.hpp"
+#include "rotund/core/roots.hpp"
 #include "rotund/robust/reweighting.hpp"
 #include "rotund/robust/sampler.hpp"
 #include "rotund/robust/sum_tree.hpp"
+#include "rotund/robust/worst_mean.hpp"
 
 namespace rotund::robust {
 namespace {

@@ -1,7 +1,8 @@
+#include "rotund/robust/perceptron.hpp"
+
 #include <cmath>
 
 #include "rotund/core/refuse.hpp"
-#include "rotund/robust/stochastic.hpp"
 
 // The game is the largest margin, max over |v| <= 1 of min over rows of <A_i, v>, where A_i is the
 // row times its label, in coordinates that make the penalty |v|^2 / 2 and with all |A_i| <= 1. The

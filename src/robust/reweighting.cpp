@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "rotund/robust/newton_root.hpp"
+#include "rotund/core/roots.hpp"
 
 namespace rotund::robust {
 

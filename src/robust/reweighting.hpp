@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/robust/ambiguity.hpp"
+#include "rotund/robust/worst_mean.hpp"
 
 namespace rotund::robust {
 

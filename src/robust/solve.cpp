@@ -3,6 +3,7 @@
 #include "rotund/core/limits.hpp"
 #include "rotund/core/refuse.hpp"
 #include "rotund/robust/descent.hpp"
+#include "rotund/robust/perceptron.hpp"
 #include "rotund/robust/stochastic.hpp"
 
 namespace rotund::robust {
@@ -28,6 +29,7 @@ SolverEntry sampling_entry(Kind kind, SamplerFactory make) {
                {"step", "1", "multiplies the model's step size, which adapts to the data"}};
   const std::string_view name = kind.name;
   return {std::move(kind), [name, make](const Arguments& arguments) -> SolverRun {
+            arguments.number("passes", Range::at_least(10));  // the certificate takes six
             const double boost = arguments.number("step", {1e-6, 100});
             return [=](const Problem& problem, const Random& random, Certificate& certificate) {
               const SamplerPtr sampler =

@@ -10,7 +10,4 @@ namespace rotund::robust {
 void train_by_sampling(const Problem& problem, Sampler& sampler, double boost,
                        Certificate& certificate);
 
-/// The sublinear perceptron of Clarkson, Hazan and Woodruff. A step reads one row and one column.
-void train_perceptron(const Problem& problem, const Random& random, Certificate& certificate);
-
 }  // namespace rotund::robust

@@ -1,7 +1,5 @@
 #include "rotund/services/examples.hpp"
 
-#include <cmath>
-
 #include "rotund/core/arguments.hpp"
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
@@ -49,7 +47,8 @@ Examples from_table(const DataSource& data) {
 Examples from_libsvm(const DataSource& data, std::optional<int> first_index) {
   const TableOptions& reading = data.reading;
   if (!(reading.columns + reading.target + reading.delimiter + reading.decimal + reading.thousands)
-           .empty()) {
+           .empty() ||
+      reading.header) {
     refuse(
         "{} is a LIBSVM file, whose labels come first; leave out --target, --columns and the "
         "other flags for tables, or say --format table",
@@ -82,25 +81,6 @@ bool holds_libsvm(const DataSource& data) {
 Examples load_examples(const DataSource& data, std::optional<int> first_index) {
   if (data.features) return from_memory(data);
   return holds_libsvm(data) ? from_libsvm(data, first_index) : from_table(data);
-}
-
-void check_model(const LinearModel& model, const std::string& name) {
-  const auto require = [&](bool sound, std::string_view rule) {
-    if (!sound) refuse("{} is damaged: {}; fit the model again", name, rule);
-  };
-  const auto finite = [](double value) { return std::isfinite(value); };
-  const bool classifies = model.loss == "logistic" || model.loss == "hinge";
-  require(classifies || model.loss == "squared", "the loss must be logistic, hinge or squared");
-  require(!model.weights.empty() && std::ranges::all_of(model.weights, finite) &&
-              finite(model.intercept),
-          "it needs finite weights and an intercept");
-  require(classifies ? model.classes.size() == 2 && model.classes[0] != model.classes[1]
-                     : model.classes.empty(),
-          "a classifier has two classes, and a regression none");
-  require(model.features.empty() || model.features.size() == model.weights.size(),
-          "it must name every feature or none");
-  require(model.first_index.value_or(0) == 0 || model.first_index == 1,
-          "first_index must be 0 or 1");
 }
 
 }  // namespace rotund

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "rotund/robust/features.hpp"
-#include "rotund/services/fit.hpp"
+#include "rotund/services/data_source.hpp"
 
 namespace rotund {
 
@@ -24,8 +24,5 @@ struct Examples {
 bool holds_libsvm(const DataSource& data);
 /// `first_index` fixes how a LIBSVM file numbers its features.
 Examples load_examples(const DataSource& data, std::optional<int> first_index = {});
-
-/// Refuses a model whose parts do not fit together.
-void check_model(const LinearModel& model, const std::string& name);
 
 }  // namespace rotund

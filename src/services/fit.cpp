@@ -7,6 +7,7 @@
 #include "rotund/io/files.hpp"
 #include "rotund/robust/solve.hpp"
 #include "rotund/services/examples.hpp"
+#include "rotund/services/model_checks.hpp"
 
 namespace rotund {
 namespace {
@@ -126,6 +127,8 @@ FitSummary fit(const FitOptions& options) {
         "{}: the squared loss needs numbers as targets, not '{}'; use logistic or hinge for labels",
         examples.name, excerpt(examples.levels.front()));
   }
+
+  check_model_names(summary.model, examples.name);
 
   // Hashed features leave most columns empty, and the weight of such a column is 0.
   std::vector<std::size_t> kept;

@@ -3,30 +3,14 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
-#include <span>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "rotund/core/progress.hpp"
-#include "rotund/io/sparse_table.hpp"
-#include "rotund/io/table.hpp"
+#include "rotund/services/data_source.hpp"
 #include "rotund/services/model.hpp"
 
 namespace rotund {
-
-/// Rows of features, from a file or from memory.
-struct DataSource {
-  /// A table or a LIBSVM file. With `features`, only a name for them.
-  std::filesystem::path path;
-  /// "table" or "libsvm". If empty, it is worked out from the file.
-  std::string format;
-  /// How to read the path. For a table, `reading.target` names the column of targets.
-  TableOptions reading;
-  std::optional<std::variant<Table, SparseTable>> features;
-  /// With `features`: one for each row.
-  std::span<const double> targets;
-};
 
 /// Minimise the worst reweighted mean loss, plus l2 |weights|^2 / 2. See docs/robust.md.
 struct FitOptions {
@@ -90,19 +74,5 @@ FitSummary fit(const FitOptions& options);
 void write_curve(const FitSummary& summary, const std::filesystem::path& path);
 /// The weight of each row, as CSV.
 void write_row_weights(const FitSummary& summary, const std::filesystem::path& path);
-
-struct Predictions {
-  std::vector<double> scores;
-  /// If the data has targets. Accuracy is for classifiers.
-  std::optional<double> mean_loss, accuracy;
-  std::vector<std::string> warnings;
-};
-
-/// A table's columns are matched to the model's features by name, unless `data` chooses them.
-Predictions predict(const LinearModel& model, const DataSource& data);
-
-/// The prediction for each row as CSV, with a classifier's score and, for the logistic loss, the
-/// probability of its second class.
-std::string to_csv(const Predictions& predictions, const LinearModel& model);
 
 }  // namespace rotund

@@ -1,11 +1,15 @@
 #include "rotund/services/model.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "rotund/core/limits.hpp"
 #include "rotund/core/refuse.hpp"
+#include "rotund/core/text.hpp"
 #include "rotund/io/files.hpp"
-#include "rotund/services/examples.hpp"
+#include "rotund/robust/loss.hpp"
+#include "rotund/services/json_shape.hpp"
+#include "rotund/services/model_checks.hpp"
 
 namespace rotund {
 namespace {
@@ -18,13 +22,13 @@ constexpr int kFormat = 1;
 Json parse(const std::string& text, const std::string& file) {
   // The kind comes first, so that a foreign file is not parsed and a cut one is still known.
   constexpr std::size_t kHead = 200;
-  const auto shallow = [&](int depth, Json::parse_event_t /*event*/, const Json& /*value*/) {
-    if (depth > limits::kNesting) refuse("{} is damaged: it nests too deeply", file);
-    return true;
-  };
   const bool marked = text.substr(0, kHead).find(kKind) != std::string::npos;
+  const JsonShape shape(text);
+  if (shape.too_deep) refuse("{} is damaged: it nests too deeply", file);
+  if (shape.longest_list > limits::kDimension || shape.items > 2 * limits::kDimension + kHead)
+    refuse("{} is past the limit of {} features", file, readable(limits::kDimension));
   Json json = marked || text.size() <= limits::kSettingsFileBytes
-                  ? Json::parse(text, shallow, false)
+                  ? Json::parse(text, nullptr, false)
                   : Json();
   if (json.is_discarded() && marked) {
     refuse("{} is cut short or damaged; restore it, or fit the model again", file);
@@ -37,8 +41,37 @@ Json parse(const std::string& text, const std::string& file) {
 
 }  // namespace
 
+void check_model(const LinearModel& model, const std::string& name) {
+  const auto require = [&](bool sound, std::string_view rule) {
+    if (!sound) refuse("{} is damaged: {}; fit the model again", name, rule);
+  };
+  const auto finite = [](double value) { return std::isfinite(value); };
+  const std::optional<robust::Loss> loss = robust::Loss::find(model.loss);
+  require(loss && loss->name() == model.loss, "its loss is unknown");
+  const bool classifies = loss && loss->classifies();
+  require(!model.weights.empty() && std::ranges::all_of(model.weights, finite) &&
+              finite(model.intercept),
+          "it needs finite weights and an intercept");
+  require(classifies ? model.classes.size() == 2 && model.classes[0] != model.classes[1]
+                     : model.classes.empty(),
+          "a classifier has two classes, and a regression none");
+  require(model.features.empty() || model.features.size() == model.weights.size(),
+          "it must name every feature or none");
+  require(model.first_index.value_or(0) == 0 || model.first_index == 1,
+          "first_index must be 0 or 1");
+}
+
+void check_model_names(const LinearModel& model, const std::string& source) {
+  try {
+    std::ignore = Json{model.features, model.classes}.dump();
+  } catch (const Json::type_error&) {
+    refuse("{} has a name or a label that is not UTF-8 text; save the file in UTF-8", source);
+  }
+}
+
 void write_model(const LinearModel& model, const std::filesystem::path& path) {
   check_model(model, "the model");
+  check_model_names(model, "the model");
   const Json json{{"kind", kKind},
                   {"format", kFormat},
                   {"loss", model.loss},
@@ -47,7 +80,7 @@ void write_model(const LinearModel& model, const std::filesystem::path& path) {
                   {"features", model.features},
                   {"intercept", model.intercept},
                   {"weights", model.weights}};
-  write_file(path, json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n");
+  write_file(path, json.dump(1) + "\n");
 }
 
 LinearModel read_model(const std::filesystem::path& path) {

@@ -1,30 +1,29 @@
+#include "rotund/services/predict.hpp"
+
 #include <array>
 #include <cmath>
+#include <unordered_map>
 
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/io/files.hpp"
+#include "rotund/io/npy.hpp"
 #include "rotund/robust/loss.hpp"
 #include "rotund/services/examples.hpp"
+#include "rotund/services/model_checks.hpp"
 
 namespace rotund {
 namespace {
 
-/// A choice of columns that no comma or quote in a name can break.
-std::string column_list(const std::vector<std::string>& names) {
-  std::string list;
-  for (const std::string& name : names) {
-    list += list.empty() ? "\"" : ",\"";
-    for (const char c : name) list.append(c == '"' ? 2 : 1, c);
-    list += '"';
-  }
-  return list;
-}
-
 Examples examples_for(const LinearModel& model, DataSource data) {
   const bool by_name = !model.features.empty() && !data.features && data.reading.columns.empty() &&
-                       lowercase(data.path.extension().string()) != ".npy" && !holds_libsvm(data);
-  if (by_name) data.reading.columns = column_list(model.features);
+                       !is_numpy_file(data.path) && !holds_libsvm(data);
+  if (by_name) {
+    for (const std::string& name : model.features) {
+      data.reading.columns += csv_quoted(name) + ',';
+      if (parse_number(name) && !data.reading.header) data.reading.header = true;
+    }
+  }
   Examples examples = load_examples(data, model.first_index);
   // A name that is a number would otherwise be taken as a position.
   if (by_name && !examples.feature_names.empty() &&
@@ -33,6 +32,22 @@ Examples examples_for(const LinearModel& model, DataSource data) {
            examples.name, excerpt(joined(model.features), 400));
   }
   return examples;
+}
+
+/// The model's weights in the order of `names`, if those are its features in any order.
+std::optional<Vector> weights_by_name(const LinearModel& model,
+                                      const std::vector<std::string>& names) {
+  if (names.empty() || names.size() != model.features.size()) return std::nullopt;
+  std::unordered_map<std::string, double> unclaimed;
+  for (std::size_t j = 0; j < names.size(); ++j)
+    unclaimed[lowercase(model.features[j])] = model.weights[j];
+  Vector weights;
+  for (const std::string& name : names) {
+    const auto claimed = unclaimed.extract(lowercase(name));
+    if (claimed.empty()) return std::nullopt;
+    weights.push_back(claimed.mapped());
+  }
+  return weights;
 }
 
 /// A LIBSVM file leaves zeros out, so it may end before the model's last feature, or after it.
@@ -49,7 +64,7 @@ Vector weights_for(const LinearModel& model, const Examples& examples, Predictio
     predictions.warnings.push_back(
         fmt::format("features past the model's {} were not in its data, and count as 0", known));
   }
-  Vector weights = model.weights;
+  Vector weights = weights_by_name(model, examples.feature_names).value_or(model.weights);
   weights.resize(columns);
   return weights;
 }

@@ -10,6 +10,7 @@
 #include "rotund/core/text.hpp"
 #include "rotund/io/files.hpp"
 #include "rotund/services/json.hpp"
+#include "rotund/services/json_shape.hpp"
 
 namespace rotund {
 namespace {
@@ -29,30 +30,25 @@ std::size_t count_keys(const Json& json) {
 Json parse_request(std::string_view text) {
   if (text.size() > limits::kLineBytes)
     refuse("the request is past the limit of {} MiB", limits::kLineBytes >> 20);
-  // A quick look at the text keeps a huge or deep request from being built in memory.
-  int depth = 0;
-  std::size_t items = 0;
-  std::size_t keys = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    while (c == '"' && ++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
-    if (c == '[' || c == '{') ++depth, ++items;
-    if (c == ']' || c == '}') depth = std::max(0, depth - 1);
-    if (c == ',') ++items;
-    if (c == ':') ++keys;
-    if (depth > limits::kNesting)
-      refuse("the request is nested deeper than the limit of {} levels", limits::kNesting);
-  }
-  if (items > 4 * limits::most_open_asks(1)) refuse("the request is past the limit for a batch");
+  const JsonShape shape(text);
+  if (shape.too_deep)
+    refuse("the request is nested deeper than the limit of {} levels", limits::kNesting);
+  if (shape.items > 4 * limits::most_open_asks(1))
+    refuse("the request is past the limit for a batch");
+  std::string strict(text);
+  for (const std::size_t at : shape.plus_signs) strict[at] = ' ';
   try {
-    Json json = Json::parse(text);
-    if (count_keys(json) != keys) refuse("a key is given twice");  // the parser would keep the last
+    Json json = Json::parse(strict);
+    // The parser would keep the last.
+    if (count_keys(json) != shape.keys) refuse("a key is given twice");
     return json;
   } catch (const Json::out_of_range&) {
     refuse("a number in the request is not finite");
   } catch (const Json::parse_error& error) {
-    refuse("the request is not valid JSON at byte {}; send one object a line, with finite numbers",
-           error.byte);
+    refuse(
+        "the request is not valid JSON at byte {}; send one object a line, with finite numbers "
+        "such as 1000.5",
+        error.byte);
   }
 }
 
@@ -152,7 +148,7 @@ void dispatch(Study& study, const Request& request, const Reply& reply) {
 bool read_line(std::FILE* in, std::string& line) {
   line.clear();
   for (int c = 0; (c = getc_unlocked(in)) != EOF;) {
-    if (c == '\n') return true;
+    if (c == '\n' || c == '\r') return true;
     if (line.size() <= limits::kLineBytes) line.push_back(static_cast<char>(c));
   }
   return !line.empty();
@@ -176,9 +172,9 @@ void serve(Study& study, std::FILE* in, std::FILE* out) {
     (void)std::fwrite(piece.data(), 1, piece.size(), out);
   };
   for (std::string line; read_line(in, line);) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    if (trimmed(line).empty() || trimmed(line).starts_with('#')) continue;
-    answer(study, line, write);
+    const std::string_view request = without_byte_order_mark(line);
+    if (trimmed(request).empty() || trimmed(request).starts_with('#')) continue;
+    answer(study, request, write);
     write("\n");
     if (std::fflush(out) != 0) refuse_file("write", "the reply");
   }

@@ -29,9 +29,14 @@ std::optional<Table> table_of(const RunOptions& options) {
       !spelt_as_generator(options.losses)) {
     return read_table(options.losses, options.reading);
   }
-  if (options.maximize || options.resample || !options.reading.columns.empty()) {
-    refuse("maximize, resample and columns are for tables, but there is no file '{}'",
-           excerpt(options.losses));
+  const TableOptions& reading = options.reading;
+  if (options.maximize || options.resample || reading.skip_missing || reading.header ||
+      reading.skip_lines > 0 ||
+      !(reading.columns + reading.delimiter + reading.decimal + reading.thousands).empty()) {
+    refuse(
+        "maximize, resample, columns and the other options for reading are for tables, but there "
+        "is no file '{}'",
+        excerpt(options.losses));
   }
   return std::nullopt;
 }

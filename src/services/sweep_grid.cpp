@@ -10,6 +10,7 @@
 #include "rotund/core/limits.hpp"
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
+#include "rotund/io/files.hpp"
 #include "rotund/services/prepared_run.hpp"
 #include "rotund/services/sweep_log.hpp"
 
@@ -57,8 +58,19 @@ class Block {
   const Setting* find(std::string_view key) const {
     return own_.find(key) != nullptr ? own_.find(key) : top_.find(key);
   }
+  std::vector<const Setting*> items(std::string_view key) const {
+    return find(key) != nullptr ? find(key)->items() : std::vector<const Setting*>();
+  }
   std::string text(std::string_view key) const {
     return find(key) != nullptr ? find(key)->text() : "";
+  }
+
+  std::string columns() const {
+    const Setting* given = find("columns");
+    if (given == nullptr || given->type != Setting::Type::kList) return text("columns");
+    std::string list;
+    for (const Setting* name : given->items()) list += csv_quoted(name->text()) + ',';
+    return list;
   }
 
   /// Whether `key` is `word` and not `usual`.
@@ -70,7 +82,7 @@ class Block {
   }
 
   TableOptions reading() const {
-    TableOptions options{.columns = text("columns"),
+    TableOptions options{.columns = columns(),
                          .skip_missing = is("missing", "skip", "error"),
                          .delimiter = text("delimiter"),
                          .decimal = text("decimal"),
@@ -107,6 +119,14 @@ class Block {
   const Setting& top_;
 };
 
+std::vector<Block> blocks_of(const Setting& file) {
+  const Block top(file, file);
+  if (file.find("grid") == nullptr) return {top};
+  std::vector<Block> blocks;
+  for (const Setting* grid : top.items("grid")) blocks.emplace_back(*grid, file);
+  return blocks;
+}
+
 class GridReader {
  public:
   GridReader(fs::path folder, const std::map<std::string, Table>& arrays)
@@ -137,6 +157,10 @@ class GridReader {
     if (!arrays_.contains(losses) && !fs::is_regular_file(path, ignored) &&
         spelt_as_generator(losses))
       return "";
+    if (arrays_.contains(losses) && !block.columns().empty()) {
+      refuse("columns is for files, and '{}' is in memory; choose its columns before the sweep",
+             excerpt(losses));
+    }
     const Table table =
         arrays_.contains(losses) ? arrays_.at(losses) : read_table(path, block.reading());
     std::string key = fmt::format(
@@ -208,14 +232,22 @@ void Cell::archive(Archive& archive) {
 
 SweepGrid read_grid(const Setting& file, const fs::path& folder,
                     const std::map<std::string, Table>& arrays) {
-  const Block top(file, file);
   GridReader reader(folder, arrays);
-  if (const Setting* grids = file.find("grid")) {
-    for (const Setting* grid : grids->items()) reader.add(Block(*grid, file));
-  } else {
-    reader.add(top);
-  }
+  for (const Block& block : blocks_of(file)) reader.add(block);
   return reader.take();
+}
+
+std::vector<fs::path> sweep_inputs(const fs::path& file) {
+  std::vector<fs::path> inputs{file};
+  if (!fs::is_regular_file(file)) return inputs;  // a pipe can be read only once
+  const Setting settings = read_settings(file);
+  for (const Block& block : blocks_of(settings)) {
+    for (const Setting* losses : block.items("losses"))
+      inputs.push_back(file.parent_path() / trimmed(losses->text()));
+    for (const Setting* set : block.items("sets"))
+      std::ranges::copy(files_named(set->text(), file.parent_path()), std::back_inserter(inputs));
+  }
+  return inputs;
 }
 
 void check_cell(const Cell& cell, const Table* table) { prepare(cell, table, 1); }

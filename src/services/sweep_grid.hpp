@@ -43,6 +43,9 @@ struct SweepGrid {
 SweepGrid read_grid(const Setting& file, const std::filesystem::path& folder,
                     const std::map<std::string, Table>& arrays = {});
 
+/// The sweep's file and those that it may name, which no output may replace.
+std::vector<std::filesystem::path> sweep_inputs(const std::filesystem::path& file);
+
 /// Refuses a cell that could not run, naming it.
 void check_cell(const Cell& cell, const Table* table);
 /// Returns its line of CSV.

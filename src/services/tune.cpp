@@ -13,6 +13,7 @@
 #include "rotund/core/refuse.hpp"
 #include "rotund/core/text.hpp"
 #include "rotund/services/child.hpp"
+#include "rotund/services/command_template.hpp"
 #include "rotund/study/definition.hpp"
 
 namespace rotund {
@@ -36,20 +37,22 @@ struct Trial {
   Clock::time_point start = Clock::now();
 };
 
+std::vector<std::string> setting_names(const Study& study) {
+  const Definition definition{.parameters = study.options().parameters};
+  std::vector<std::string> names(study.dimension());
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = definition.name_of(i);
+  return names;
+}
+
 class Tuner {
  public:
   Tuner(Study& study, const TuneOptions& options)
-      : study_(study), options_(options), told_(study.status().told) {
-    const Definition names{.parameters = study.options().parameters};
-    std::vector<std::string> unused;
-    for (std::size_t i = 0; i < study.dimension(); ++i) {
-      const std::string& mark = marks_.emplace_back("{" + names.name_of(i) + "}");
-      const auto mentions = [&](const std::string& text) {
-        return text.find(mark) != std::string::npos;
-      };
-      if (std::ranges::none_of(options.command, mentions)) unused.push_back(mark);
-    }
-    if (!unused.empty()) warn("the command does not use " + excerpt(joined(unused), 200));
+      : study_(study),
+        options_(options),
+        command_(options.command, setting_names(study)),
+        told_(study.status().told) {
+    if (!command_.unused().empty())
+      warn("the command does not use " + excerpt(joined(command_.unused()), 200));
   }
 
   void run() {
@@ -87,27 +90,10 @@ class Tuner {
     }
   }
 
-  std::string filled(std::string_view text, const Ask& ask) const {
-    std::string result;
-    while (!text.empty()) {
-      const auto mark =
-          text[0] != '{' ? marks_.end() : std::ranges::find_if(marks_, [&](const std::string& m) {
-            return text.starts_with(m);
-          });
-      result += mark == marks_.end()
-                    ? std::string(1, text[0])
-                    : exact(ask.action[static_cast<std::size_t>(mark - marks_.begin())]);
-      text.remove_prefix(mark == marks_.end() ? 1 : mark->size());
-    }
-    return result;
-  }
-
   void start_trial() {
     const Ask ask = study_.ask();
-    std::vector<std::string> command = options_.command;
-    for (std::string& argument : command) argument = filled(argument, ask);
     try {
-      trials_.emplace_back(ask.id, std::move(command));
+      trials_.emplace_back(ask.id, command_.filled(ask.action));
     } catch (const Error&) {
       give_up(ask.id);
       throw;
@@ -150,7 +136,8 @@ class Tuner {
     if (WEXITSTATUS(status) != 0)
       return fmt::format("it exited with status {}", WEXITSTATUS(status));
     const std::string line = trial.child.last_line();
-    const double loss = parse_number(line).value_or(std::nan(""));
+    const double loss =
+        parse_number(unquoted(without_byte_order_mark(line))).value_or(std::nan(""));
     if (!std::isfinite(loss))
       return fmt::format("its last line, '{}', is not a finite number", excerpt(line));
     try {
@@ -166,7 +153,7 @@ class Tuner {
 
   Study& study_;
   const TuneOptions& options_;
-  std::vector<std::string> marks_;
+  CommandTemplate command_;
   std::list<Trial> trials_;
   std::int64_t told_;
   std::optional<std::int64_t> unsaved_;

@@ -6,6 +6,7 @@
 #include "rotund/services/describe.hpp"
 #include "rotund/services/run.hpp"
 #include "rotund/services/study.hpp"
+#include "rotund/simulation/replicate.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {
@@ -167,6 +168,32 @@ TEST(Bmd, SimulatingEqualsAskingAndTelling) {
     }
     EXPECT_NEAR(summary.learners[0].regret.mean + summary.best_fixed_loss, total, 1e-6) << spec;
     EXPECT_LT(distance(summary.learners[0].mean_action, mean), 1e-8) << spec;
+  }
+}
+
+TEST(Bmd, AReplicateGetsTheSameBitsInAVectorLaneAsAlone) {
+  for (const char* spec : {"lp:n=30,p=2,radius=3", "lp:n=30,p=1.5", "lp:n=5,p=1.1"}) {
+    // The second learner is projected at nearly every probe.
+    for (const char* learner : {"bmd", "bmd:eta=0.01,gamma=0.2"}) {
+      constexpr std::int64_t kRounds = 50'000;
+      const GeometryPtr set = geometry(spec);
+      const Match match{set,
+                        build_generator("flip:norm=0.8", set, kRounds, 4),
+                        plan_learner(learner, set, kRounds),
+                        {},
+                        kRounds,
+                        4};
+      std::vector<Replicate> group;
+      group.reserve(Sprinter::kMostLanes);
+      for (std::size_t k = 0; k < Sprinter::kMostLanes; ++k) group.emplace_back(match, k);
+      Replicate::play_until(group, kRounds, Watch());
+      for (std::size_t k = 0; k < group.size(); ++k) {
+        Replicate alone(match, k);
+        Replicate::play_until({&alone, 1}, kRounds, Watch());
+        EXPECT_EQ(alone.measured(), group[k].measured()) << spec << learner;
+        EXPECT_EQ(alone.action_sum(), group[k].action_sum()) << spec << learner;
+      }
+    }
   }
 }
 

@@ -130,7 +130,7 @@ TEST(Spec, IgnoresCaseAndPadding) {
 
 TEST(Spec, NamesWhatIsWrong) {
   const Kind kind{"lp", "", {{"n", "", "dimension"}, {"p", "2", ""}}};
-  EXPECT_TRUE(refuses([] { Spec("lp:p=1,5"); }, "write decimals with a point"));
+  EXPECT_TRUE(refuses([] { Spec("lp:p=1,5"); }, "with no comma"));
   EXPECT_TRUE(refuses([] { Spec("lp:p=1,P=2"); }, "given twice"));
   EXPECT_TRUE(refuses([] { Spec("lp:p=[1,2"); }, "left open"));
   EXPECT_TRUE(refuses([&] { Arguments(Spec("lp:q=1"), kind); }, "it takes n, p"));

@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+
+#include "rotund/core/error.hpp"
 #include "rotund/io/files.hpp"
 #include "rotund/io/matrix_value.hpp"
 #include "support.hpp"
@@ -113,6 +116,86 @@ TEST_F(Reading, AmbiguityNamesTheFlagThatSettlesIt) {
   EXPECT_EQ(values("a;b\n1.234;2,5\n", {.thousands = "."}), (Vector{1234, 2.5}));
   EXPECT_TRUE(refused("loss\n1,5\n2,25\n", "--decimal comma or --delimiter comma"));
   EXPECT_EQ(values("loss\n1,5\n2,25\n", {.decimal = "comma"}), (Vector{1.5, 2.25}));
+}
+
+TEST_F(Reading, ARowMayStartWithAHash) {
+  EXPECT_EQ(values("#made,2024\n#by,2\nrun,a\nfirst,0.5\n#2 seed,1.5\n#3,2\n# a note, 4\n#note\n",
+                   {.columns = "a"}),
+            (Vector{0.5, 1.5, 2}));
+  EXPECT_TRUE(refused("a,b\n1,2\n#####,4\n", "line 3, column 1 (a): '#####' is not a number"));
+  EXPECT_TRUE(refused("a\n1\n#SPILL!\n", "line 3"));
+}
+
+TEST_F(Reading, NoIndexOrDateIsReadAsData) {
+  const auto table = [](const std::string& header, const auto& first_cell) {
+    std::string text = header + "\n";
+    for (int k = 0; k < 25; ++k) text += fmt::format("{},0.{},-0.5\n", first_cell(k), k * 7 % 10);
+    return text;
+  };
+  const auto shuffled = [](int k) { return k * 11 % 25 + 100; };
+  for (const std::string& text :
+       {table("a,b", shuffled), table("user_id,a,b", shuffled), table("OrderID,a,b", shuffled),
+        table("x,a,b", [](int k) { return 9000 - k * k; }),
+        table("x,a,b", [&](int k) { return 20240100 + shuffled(k) - 99; }),
+        table("Timestamp,a,b", [&](int k) { return shuffled(k) + 0.25; }),
+        table("time,a,b", [](int k) { return k / 4.0; }),
+        table("id,a,b", [&](int k) { return k == 3 ? "" : std::to_string(shuffled(k)); })}) {
+    EXPECT_TRUE(refused(text, "leave it out with --columns 2..")) << text;
+    EXPECT_EQ(read(text, {.columns = "2.."}).rows, 25) << text;
+  }
+  EXPECT_EQ(read(table("paid,a,b", shuffled)).columns, 3);
+  EXPECT_TRUE(refused(",,a\n4,1,0.5\n2,9,1.5\n", "--columns 3.."));
+  EXPECT_TRUE(refused("a,Unnamed: 0,b\n0.5,7,1\n1.5,3,2\n", "--columns ..1,3.."));
+  EXPECT_TRUE(refused("id,y\n7,0\n3,1\n", "looks like an index", {.target = "y"}));
+}
+
+TEST_F(Reading, NumbersMayNameTheColumns) {
+  for (const char* text : {"2021,2022\n5,7\n", "1,2,3\n0.5,2,1\n0.25,1,1\n", "0\n0.5\n1.5\n"}) {
+    EXPECT_TRUE(refused(text, "--header yes or --header no")) << text;
+    EXPECT_EQ(read(text, {.header = true}).rows + 1, read(text, {.header = false}).rows);
+  }
+  EXPECT_EQ(values("1,2,3\n4,5,6\n"), (Vector{1, 2, 3, 4, 5, 6}));
+}
+
+TEST_F(Reading, OtherToolsCellsAreReadOrExplained) {
+  EXPECT_EQ(values("a,b\n0.5,True\n1.5,FALSE\n"), (Vector{0.5, 1, 1.5, 0}));
+  EXPECT_TRUE(refused("a\n0.5\n\"\"\n1.5\n", "line 3, column 1 (a): the value is missing"));
+  EXPECT_TRUE(refused("loss\n1,234\n5,678\n", "--thousands comma"));
+  EXPECT_EQ(values("loss\n1,234\n567\n5,678\n", {.thousands = "comma"}), (Vector{1234, 567, 5678}));
+  EXPECT_TRUE(refused("a,b\n1,2\n3,\u22124\n", "typographic minus"));
+  EXPECT_TRUE(refused("a;b\n1;2\n3;4\u00A0000\n", "no-break space"));
+  EXPECT_TRUE(refused("a,b,c\n0.5,1,2\n", "past the limit of 2", {.most_columns = 2}));
+}
+
+// Rows past the sample take a quicker way, which must agree with the general one.
+TEST_F(Reading, LateRowsAreReadAsEarlyOnes) {
+  const auto outcome = [&](const std::string& text, std::size_t row, const TableOptions& options) {
+    try {
+      const Table table = read(text, options);
+      return fmt::format("{} rows: {}", table.rows, fmt::join(table.row(row), " "));
+    } catch (const Error&) {
+      return std::string("refused");
+    }
+  };
+  for (const char mark : {',', ';', '\t', ' '}) {
+    const auto marked = [mark](std::string text) {
+      std::ranges::replace(text, '|', mark);
+      return text + "\n";
+    };
+    const std::string start = marked("a|b|c") + marked("0.5|7|2") + marked("0.5|3|2");
+    std::string rest;
+    for (int k = 0; k < 150; ++k) rest += marked("1.5|2|3");
+    for (const char* row : {"+1.5E-03|-.5|6.", " 1| 2|3 ", "1|2|3|", "1|2", "1|2|3|4", "1||3",
+                            "1|x|3", "1|2x|3", "1|nan|3", "1|2|inf", "1|\"2\"|3", "1|\"x|y\"|3",
+                            "# 1|2|3", "1|2,5|3", "1|2|3e", "||", "1|2\t|3"}) {
+      for (const TableOptions& options : {TableOptions{}, TableOptions{.columns = "c,a"},
+                                          TableOptions{.columns = "b..", .skip_missing = true}}) {
+        EXPECT_EQ(outcome(start + rest + marked(row) + rest, 152, options),
+                  outcome(start + marked(row) + rest + rest, 2, options))
+            << marked(row) << options.columns;
+      }
+    }
+  }
 }
 
 TEST_F(Reading, ATargetMayHoldText) {

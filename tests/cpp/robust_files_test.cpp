@@ -1,6 +1,7 @@
 #include "rotund/io/files.hpp"
 #include "rotund/io/libsvm.hpp"
 #include "rotund/services/fit.hpp"
+#include "rotund/services/predict.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {
@@ -24,6 +25,7 @@ TEST(Libsvm, UntidyFilesReadAsTheCleanOne) {
            "\xEF\xBB\xBF+1 1:+1.5E-03 3:2\r\n-1\r\n\r\n-1 2:-4",
            "# made by a script\n\n  1.0\t1:.0015   3:2.0  # first\n-1#none\n \n-1 2:-4 \n\n",
            "Spam filter data\n1 qid:7 3:2 1:0.0015\r-1 qid:7\r-1 qid:8 2:-4\r",
+           "Spam\n\n1 1:0.0015 3:2\n-1\n-1 2:-4\n",
            "\"1\" 0:0.0015 2:2\n\"-1\"\n\"-1\" 1:-4\n",
        }) {
     const auto path = scratch.write("rows.txt", text);
@@ -39,6 +41,8 @@ TEST(Libsvm, LabelsMayBeTextOrAbsent) {
   const LibsvmFile words = read_libsvm(scratch.write("a", "spam 1:1\nham 2:1\nspam 1:2\n"));
   EXPECT_EQ(words.levels, (std::vector<std::string>{"spam", "ham"}));
   EXPECT_EQ(words.labels, (Vector{0, 1, 0}));
+  EXPECT_EQ(read_libsvm(scratch.write("d", "c# 1:1\nc#a 2:1 #c\n")).levels,
+            (std::vector<std::string>{"c#", "c#a"}));
   const LibsvmFile bare = read_libsvm(scratch.write("b", "1:1 2:3\n2:1\n"));
   EXPECT_TRUE(bare.labels.empty());
   EXPECT_EQ(filled(bare.features), (Vector{1, 3, 0, 1}));
@@ -71,6 +75,7 @@ TEST(Libsvm, ErrorsNameThePlaceAndTheCause) {
       {"1,2 1:1\n", "is not one label"},
       {"1 1:1\nl 1:2\n", "the label 'l' is not a number"},
       {"1 1:1\n1:2\n", "line 2, column 1: the label is missing"},
+      {"spam 1:x\nham 1:2\n", "line 1, column 6"},
       {"# nothing\n", "holds no rows"},
       {"1\n-1\n", "has no features"}};
   for (const auto& [text, words] : cases) {
@@ -113,6 +118,28 @@ TEST(ModelFile, OtherFilesGetAMessage) {
   for (std::size_t size = whole.find(','); size + 1 < whole.size(); ++size) {
     ASSERT_TRUE(refused(whole.substr(0, size), "cut short")) << size;
   }
+}
+
+TEST(ModelFile, AnEditorMayHaveSavedIt) {
+  const Scratch scratch;
+  std::string text = "\uFEFF";
+  for (const char c : read_file(first_format(), 1000))
+    text += c == '\n' ? "\r\n" : std::string(1, c);
+  EXPECT_EQ(read_model(scratch.write("model.json", text)).weights,
+            read_model(first_format()).weights);
+}
+
+TEST(Predict, ChosenColumnsAreStillMatchedByName) {
+  const Scratch scratch;
+  LinearModel model{.loss = "squared", .weights = {1, 10}, .features = {"a", "b"}};
+  const auto scores = [&](const std::string& text, const std::string& columns) {
+    return predict(model, {.path = scratch.write("t.csv", text), .reading = {.columns = columns}})
+        .scores;
+  };
+  EXPECT_EQ(scores("id,B,a\n7,2,3\n", "2.."), Vector{23});
+  EXPECT_EQ(scores("id,x,y\n7,2,3\n", "2.."), Vector{32});
+  model.features = {"2021", "2022"};
+  EXPECT_EQ(scores("2022,2021\n2,3\n", ""), Vector{23});
 }
 
 TEST(Predict, ALibsvmFileIsNumberedAsTheOneThatWasFitted) {

@@ -7,7 +7,9 @@
 #include "rotund/robust/directions.hpp"
 #include "rotund/robust/smoothed.hpp"
 #include "rotund/robust/sum_tree.hpp"
+#include "rotund/robust/worst_mean.hpp"
 #include "rotund/services/fit.hpp"
+#include "rotund/services/predict.hpp"
 #include "rotund/services/row_sampler.hpp"
 #include "support.hpp"
 

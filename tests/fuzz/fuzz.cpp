@@ -14,6 +14,7 @@
 #include "rotund/io/libsvm.hpp"
 #include "rotund/services/fit.hpp"
 #include "rotund/services/json.hpp"
+#include "rotund/services/predict.hpp"
 #include "rotund/services/protocol.hpp"
 #include "rotund/services/sweep_grid.hpp"
 #include "rotund/store/sealed.hpp"

@@ -117,3 +117,9 @@ def test_a_function_may_change_its_argument_and_return_an_array():
 def test_bad_arguments_are_named(arguments, error, words):
     with pytest.raises(error, match=words):
         rotund.minimize(**{"fun": noisy_bowl(), "x0": START} | arguments)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_start_beside_a_failing_region_still_moves():
+    result = rotund.minimize(lambda x: np.nan if x[0] > 1.01 else x @ x, [1, 2], budget=1000)
+    assert result.x @ result.x < 3

@@ -394,3 +394,12 @@ def test_a_study_that_was_never_or_twice_initialised_raises():
     with pytest.raises(TypeError):
         study.__init__("lp:n=9")
     assert len(study.ask().action) == 5
+
+
+def test_losses_without_an_order_or_with_an_imaginary_part_are_refused():
+    study = rotund.Study("lp:n=2")
+    ids = [ask.id for ask in study.ask_many(2)]
+    for losses in [{0: 0.5, 1: 0.25}, {0.5, 0.25}, np.array([0.5, 1j], np.complex64)]:
+        with pytest.raises(TypeError):
+            study.tell_many(ids, losses)
+    assert study.status().told == 0

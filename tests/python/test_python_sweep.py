@@ -334,7 +334,7 @@ def test_dask_workers_killed_halfway_lose_nothing(client, slow_local, tmp_path, 
         (SLOW, {"tables": TABLE}, TypeError, "tables"),
         (SLOW, {"executor": 4}, TypeError, "executor"),
         (SLOW, {"shard": (3, 2)}, rotund.Error, "shard"),
-        (SLOW, {"out": "same", "report": "./same"}, rotund.Error, "same file"),
+        (SLOW, {"out": "same", "report": "./same"}, rotund.Error, "two outputs"),
     ],
 )
 def test_bad_arguments_are_named(grid, options, error, words):
