@@ -12,14 +12,27 @@ namespace rotund {
 struct Quad {
   using Pair [[gnu::vector_size(16)]] = double;
   struct Mask {
-    decltype(Pair() < Pair()) low, high;
+    using Bits [[gnu::vector_size(16)]] = std::uint32_t;
+    template <class Comparison>
+    Mask(Comparison first, Comparison second)
+        : low(reinterpret_cast<Bits>(first)), high(reinterpret_cast<Bits>(second)) {}
 
-    bool operator[](std::size_t lane) const { return (lane < 2 ? low : high)[lane % 2] != 0; }
+    bool operator[](std::size_t lane) const { return (lane < 2 ? low : high)[lane % 2 * 2] != 0; }
     friend Mask both(Mask a, Mask b) { return {a.low & b.low, a.high & b.high}; }
     friend bool all(Mask mask) {
-      const auto pair = mask.low & mask.high;
-      return (pair[0] & pair[1]) != 0;
+      const Bits bits = mask.low & mask.high;
+#ifdef __SSE2__
+      return __builtin_ia32_movmskpd(reinterpret_cast<Pair>(bits)) == 3;
+#else
+      return (bits[0] & bits[2]) != 0;
+#endif
     }
+    friend Quad one_if(Mask mask) {
+      const auto one = reinterpret_cast<Bits>(Pair{1, 1});
+      return {reinterpret_cast<Pair>(mask.low & one), reinterpret_cast<Pair>(mask.high & one)};
+    }
+
+    Bits low, high;
   };
   static constexpr std::size_t kLanes = 4;
 
@@ -45,6 +58,7 @@ struct Quad {
 
 inline bool both(bool a, bool b) { return a && b; }
 inline bool all(bool holds) { return holds; }
+inline double one_if(bool holds) { return static_cast<double>(holds); }
 
 /// `function(arguments...)`, lane by lane.
 template <class Function, class... Rest>

@@ -58,20 +58,13 @@ std::string excerpt(std::string_view text, std::size_t most) {
   return end < text.size() ? shown + "..." : shown;
 }
 
-[[gnu::flatten]] std::size_t parse_leading_number(std::string_view text, char decimal_mark,
-                                                  double& number) {
-  if (text.empty()) return 0;
-  // Signs come at random, so no branch may depend on one.
-  const auto minus = static_cast<int>(text[0] == '-');
-  const char* digits = text.data() + minus + static_cast<int>(text[0] == '+');
-  const char* end = text.data() + text.size();
-  if (digits == end || *digits == '-') return 0;
+std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& number) {
+  const char* start = text.data();
+  const bool plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
   const auto read = fast_float::from_chars_advanced(
-      digits, end, number,
+      start + (plus ? 1 : 0), start + text.size(), number,
       fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  if (read.ec == std::errc::invalid_argument) return 0;
-  number *= 1 - 2 * minus;
-  return static_cast<std::size_t>(read.ptr - text.data());
+  return read.ec == std::errc::invalid_argument ? 0 : static_cast<std::size_t>(read.ptr - start);
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {

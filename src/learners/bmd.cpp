@@ -138,24 +138,34 @@ class Bmd final : public Sprinter {
     typename Dual::Four duals({group[0]->dual_.get(), group[1]->dual_.get(), group[2]->dual_.get(),
                                group[3]->dual_.get()});
     Quad left = Quad::of([&](std::size_t k) { return static_cast<double>(group[k]->left_); });
-    for (std::int64_t probes = 0;; ++probes) {
+    std::int64_t probes = 0;
+    for (std::size_t played = 1;;) {
       watch.throw_if_stopped();
-      const Quad waits = geometric_wait(
-          Quad::of([&](std::size_t k) { return group[k]->schedule_.draw_exponential(); }),
-          duals.support());
-      if (!all(waits < left)) [[unlikely]] {
-        for (std::size_t k = 0; k < Quad::kLanes; ++k) {
-          group[k]->left_ = std::llround(left[k]);
-          group[k]->probes_ += probes;
-        }
-        return waits;
+      std::array<ProbeDraws, Quad::kLanes> draws;
+      for (std::size_t k = 0; k < Quad::kLanes; ++k) {
+        group[k]->schedule_.advance(played);
+        draws[k] = group[k]->schedule_.draws();
       }
-      left = left - (waits + 1);
-      Axes axes;
-      for (std::size_t k = 0; k < Quad::kLanes; ++k) axes[k] = group[k]->schedule_.axis();
-      wait_and_probe(duals, waits, axes,
-                     Quad::of([&](std::size_t k) { return group[k]->schedule_.sign(); }),
-                     step * Quad::of([&](std::size_t k) { return cost[axes[k]]; }));
+      const std::size_t count = std::min({draws[0].count, draws[1].count, draws[2].count, draws[3].count});
+      for (played = 0; played < count; ++played) {
+        const Quad waits = geometric_wait(
+            Quad::of([&](std::size_t k) { return draws[k].exponentials[played]; }), duals.support());
+        if (!all(waits < left)) [[unlikely]] {
+          for (std::size_t k = 0; k < Quad::kLanes; ++k) {
+            group[k]->schedule_.advance(played);
+            group[k]->left_ = std::llround(left[k]);
+            group[k]->probes_ += probes + static_cast<std::int64_t>(played);
+          }
+          return waits;
+        }
+        left = left - (waits + 1);
+        Axes axes;
+        for (std::size_t k = 0; k < Quad::kLanes; ++k) axes[k] = draws[k].axis(played);
+        wait_and_probe(duals, waits, axes,
+                       Quad::of([&](std::size_t k) { return draws[k].sign(played); }),
+                       step * Quad::of([&](std::size_t k) { return cost[axes[k]]; }));
+      }
+      probes += static_cast<std::int64_t>(played);
     }
   }
 

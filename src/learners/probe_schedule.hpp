@@ -14,15 +14,29 @@ namespace rotund {
 /// `exponential` is a standard exponential draw.
 template <class Real>
 [[gnu::always_inline]] inline Real geometric_wait(Real exponential, Real odds) {
-  // The wait is floor(exponential / ln(1 + 1 / odds)), and 1 / ln(1 + 1 / odds) is below odds + 1/2
-  // by a share of at most 1 / (1 + 12 odds (odds + 1)). That nearly always settles the floor.
+  // The wait is floor(exponential / ln(1 + 1 / odds)). With h = odds + 1/2, 1 / ln(1 + 1 / odds) is
+  // below h by at least 1 / (12 h), and by a share of at most 1 / (1 + 12 odds (odds + 1)). That
+  // nearly always settles the floor.
   constexpr double kRounder = 0x1.8p52;  // a sum of this size has no fraction
-  const Real upper = exponential * (odds + 0.5);
-  const Real wait = upper - 0.5 + kRounder - kRounder;
+  const Real h = odds + 0.5;
+  const Real upper = exponential * h;
+  Real wait = upper - 0.5 + kRounder - kRounder;
+  wait = wait - one_if((upper - wait) * (12 * h) < exponential);
   const auto exactly = [](double draw, double o) { return std::floor(draw / std::log1p(1 / o)); };
   return or_else(wait <= (upper - wait) * (12 * odds * (odds + 1)), wait, exactly, exponential,
                  odds);
 }
+
+/// The draws of some consecutive probes.
+struct ProbeDraws {
+  std::size_t axis(std::size_t k) const { return signed_axes[k] >> 1; }
+  double sign(std::size_t k) const { return kSigns[signed_axes[k] & 1]; }
+
+  static constexpr std::array kSigns{1.0, -1.0};
+  const double* exponentials;
+  const std::uint32_t* signed_axes;
+  std::size_t count;
+};
 
 /// When and where a learner probes. Between probes nothing changes, so one geometric wait stands
 /// for a coin in every round.
@@ -49,29 +63,30 @@ class ProbeSchedule {
   void leave_wait(std::int64_t wait) { wait_ = wait; }
   /// Moves on to a new probe, and returns the wait before it.
   std::int64_t draw(double odds) {
-    return static_cast<std::int64_t>(geometric_wait(draw_exponential(), odds));
+    advance(1);
+    return static_cast<std::int64_t>(geometric_wait(exponentials_[next_], odds));
   }
-  /// The same, for callers that work out the wait themselves.
-  double draw_exponential() {
-    if (++next_ == kBlock) [[unlikely]] {
+  /// For callers that work out the waits themselves: the current probe and those drawn with it.
+  ProbeDraws draws() const { return {&exponentials_[next_], &signed_axes_[next_], kBlock - next_}; }
+  /// Moves on by at most `draws().count` probes.
+  void advance(std::size_t count) {
+    if ((next_ += count) == kBlock) [[unlikely]] {
       ++block_;
       next_ = 0;
       refill();
     }
-    return exponentials_[next_];
   }
 
-  std::size_t axis() const { return signed_axes_[next_] >> 1; }
-  double sign() const { return kSigns[signed_axes_[next_] & 1]; }
+  std::size_t axis() const { return draws().axis(0); }
+  double sign() const { return draws().sign(0); }
   /// The axis of a probe that comes soon, or some other valid axis.
-  std::size_t later_axis() const { return signed_axes_[next_ + kLookahead] >> 1; }
+  std::size_t later_axis() const { return draws().axis(kLookahead); }
 
   void archive(Archive& archive);
 
  private:
   static constexpr std::int64_t kUndrawn = -1;
   static constexpr std::size_t kBlock = 128, kLookahead = 12;
-  static constexpr std::array kSigns{1.0, -1.0};
   void refill();
 
   Random random_;
