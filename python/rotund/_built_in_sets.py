@@ -124,7 +124,14 @@ class Ellipsoid(BuiltInSet, kind="ellipsoid"):
         shift: Numbers | None = None,
     ) -> None:
         super().__init__(
-            n=n, matrix=matrix, axes=axes, ratio=ratio, rotate=rotate, columns=columns, stretch=stretch, shift=shift
+            n=n,
+            matrix=matrix,
+            axes=axes,
+            ratio=ratio,
+            rotate=rotate,
+            columns=columns,
+            stretch=stretch,
+            shift=shift,
         )
 
 

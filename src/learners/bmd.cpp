@@ -146,10 +146,12 @@ class Bmd final : public Sprinter {
         group[k]->schedule_.advance(played);
         draws[k] = group[k]->schedule_.draws();
       }
-      const std::size_t count = std::min({draws[0].count, draws[1].count, draws[2].count, draws[3].count});
+      const std::size_t count =
+          std::min({draws[0].count, draws[1].count, draws[2].count, draws[3].count});
       for (played = 0; played < count; ++played) {
-        const Quad waits = geometric_wait(
-            Quad::of([&](std::size_t k) { return draws[k].exponentials[played]; }), duals.support());
+        const Quad waits =
+            geometric_wait(Quad::of([&](std::size_t k) { return draws[k].exponentials[played]; }),
+                           duals.support());
         if (!all(waits < left)) [[unlikely]] {
           for (std::size_t k = 0; k < Quad::kLanes; ++k) {
             group[k]->schedule_.advance(played);

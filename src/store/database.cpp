@@ -110,10 +110,15 @@ Statement::Statement(const Database& database, const char* sql) : database_(data
 bool Statement::next() {
   const int code = sqlite3_step(statement_.get());
   database_.check(code);
+  if (code == SQLITE_DONE) reset();
   return code == SQLITE_ROW;
 }
 
-void Statement::reset() { sqlite3_reset(statement_.get()); }
+// Bytes are bound without a copy, which SQLite allows only while they live.
+void Statement::reset() {
+  sqlite3_reset(statement_.get());
+  sqlite3_clear_bindings(statement_.get());
+}
 
 std::int64_t Statement::whole(int column) const {
   return sqlite3_column_int64(statement_.get(), column);

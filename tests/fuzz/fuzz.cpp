@@ -132,7 +132,17 @@ void fuzz_study(std::string_view bytes) {
   use(std::move(study));
 }
 
+/// Repeats the second line, as rows below the sample that settles the layout take another path.
+std::string lengthened(std::string_view bytes) {
+  std::vector<std::string> lines = lines_of(bytes);
+  if (lines.size() > 2) lines.insert(lines.begin() + 1, 100, std::string(lines[1]));
+  std::string text;
+  for (const std::string& line : lines) text += line + '\n';
+  return text;
+}
+
 void fuzz_table(std::string_view bytes) {
+  allow_refusal([&] { read_table(as_file(lengthened(bytes), ".csv")); });
   const fs::path path = as_file(bytes, ".csv");
   allow_refusal([&] { read_table(path); });
   allow_refusal([&] { read_table(path, {.columns = "2..", .target = "1", .skip_missing = true}); });
