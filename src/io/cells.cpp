@@ -100,12 +100,13 @@ std::optional<double> truth_value(std::string_view cell) {
   return same_name(cell, "false") ? std::optional(0.0) : std::nullopt;
 }
 
-bool looks_numeric(std::string_view cell) {
+bool looks_numeric(std::string_view cell, char thousands) {
+  constexpr std::string_view kTypographicMinus = "\u2212";
   if (is_missing(cell)) return false;
   if (parse_number(cell)) return true;
   if (cell.back() < '0' || cell.back() > '9') return false;
-  std::string bare(cell);
-  std::erase_if(bare, [](char c) { return c == ',' || c == '.' || c == '\''; });
+  std::string bare(cell.substr(cell.starts_with(kTypographicMinus) ? kTypographicMinus.size() : 0));
+  std::erase_if(bare, [=](char c) { return c == ',' || c == '.' || c == '\'' || c == thousands; });
   return parse_number(bare).has_value();
 }
 

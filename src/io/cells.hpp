@@ -43,7 +43,8 @@ constexpr std::string_view kMissingValue =
     "the value is missing; skip such rows with --missing skip";
 /// 1 for "True" and 0 for "False", in any letter case.
 std::optional<double> truth_value(std::string_view cell);
-/// A number under some convention for decimals and thousands.
-bool looks_numeric(std::string_view cell);
+/// A number under some convention for decimals and thousands. `thousands` is a mark that the user
+/// has named.
+bool looks_numeric(std::string_view cell, char thousands = 0);
 
 }  // namespace rotund

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <regex>
 #include <set>
 #include <tuple>
 
@@ -19,11 +20,14 @@ struct Shape {
   bool starts_with_word = false;
 };
 
-Shape shape_of(const Cells& cells, std::size_t record = 0) {
+Shape shape_of(const Cells& cells, std::size_t record = 0, char thousands = 0) {
   Shape shape{.record = record, .cells = cells.size()};
+  // Among other words, "true" may be a column's name.
+  const bool truths =
+      std::ranges::all_of(cells, [](auto cell) { return truth_value(cell).has_value(); });
   for (const std::string_view cell : cells) {
     if (is_missing(cell)) continue;
-    const bool number = looks_numeric(cell);
+    const bool number = truths || looks_numeric(cell, thousands);
     if (shape.numbers + shape.words == 0) shape.starts_with_word = !number;
     ++(number ? shape.numbers : shape.words);
   }
@@ -39,30 +43,33 @@ bool is_whole_row(const std::vector<std::string>& row) {
 }
 
 /// Whether the first row may be names: those that pandas gives to unnamed columns, or years or
-/// other numbers that count up above fractions.
+/// other whole numbers that rise above fractions.
 bool may_start_with_numbered_columns(const std::vector<std::vector<std::string>>& rows) {
   if (rows.empty() || !is_whole_row(rows[0])) return false;
   const std::size_t width = rows[0].size();
-  const double first = parse_number(rows[0][0]).value_or(-1);
-  for (std::size_t j = 0; j < width; ++j) {
-    if (parse_number(rows[0][j]) != first + static_cast<double>(j)) return false;
-  }
+  std::vector<double> names;
+  for (const std::string& cell : rows[0]) names.push_back(parse_number(cell).value_or(-1));
+  if (names[0] < 0 || std::ranges::adjacent_find(names, std::greater_equal()) != names.end())
+    return false;
   const auto whole_rows = static_cast<std::size_t>(std::ranges::count_if(rows, is_whole_row));
-  if (width == 1) return first == 0 && whole_rows == 1 && rows.size() > 2;
-  if (first == 0) return whole_rows < rows.size() || width > 4;
-  return (first >= 1900 && first <= 2100) || (width > 2 && whole_rows == 1 && rows.size() > 2);
+  const bool stands_out = whole_rows == 1 && rows.size() > 2;
+  if (width == 1) return names[0] == 0 && stands_out;
+  if (stands_out && rows.size() >= 8) return true;
+  if (names.back() != names[0] + static_cast<double>(width - 1)) return false;
+  if (names[0] == 0) return whole_rows < rows.size() || width > 2 || rows.size() >= 8;
+  return (names[0] >= 1900 && names[0] <= 2100) || (width > 2 && stands_out);
 }
 
 /// The sample as one delimiter would split it.
 struct Reading {
-  Reading(const std::vector<Record>& sample, char mark) : delimiter(mark) {
+  Reading(const std::vector<Record>& sample, char mark, char thousands) : delimiter(mark) {
     CellSplitter splitter(mark);
     std::map<std::size_t, std::size_t> rows_of_width;
     for (std::size_t index = 0; index < sample.size(); ++index) {
       if (sample[index].comment) continue;
       const Cells& cells = splitter.split(sample[index].text);
       if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
-      const Shape& shape = shapes.emplace_back(shape_of(cells, index));
+      const Shape& shape = shapes.emplace_back(shape_of(cells, index, thousands));
       numbers += shape.numbers;
       words += shape.words;
       if (shape.numbers == 0) continue;
@@ -75,14 +82,31 @@ struct Reading {
     }
   }
 
-  /// The best delimiter splits most rows and leaves the largest share of numbers. A semicolon that
-  /// splits them beats a comma, which is then the decimal mark.
+  /// The record of words just above the first number.
+  const Shape* heading() const {
+    const auto first = std::ranges::find_if(shapes, [](const Shape& s) { return s.numbers > 0; });
+    return first == shapes.begin() ? nullptr : &*std::prev(first);
+  }
+
+  double words_a_row() const {
+    std::size_t count = 0;
+    for (const Shape& shape : shapes) {
+      if (shape.cells == width && shape.numbers > 0) count += shape.words;
+    }
+    return static_cast<double>(count) / static_cast<double>(std::max<std::size_t>(1, full_rows));
+  }
+
+  /// The best delimiter splits the rows as it does the header, and leaves the largest share of
+  /// numbers. A semicolon that splits them beats a comma, which is then the decimal mark. Spaces
+  /// split any title, so a header does not speak for them.
   auto merit() const {
     const bool splits = width > 1;
+    const bool headed =
+        splits && delimiter != ' ' && heading() != nullptr && heading()->cells == width;
     const double share = static_cast<double>(numbers) /
                          static_cast<double>(std::max<std::size_t>(1, numbers + words));
-    return std::tuple(splits, splits && delimiter == ';' && 2 * full_rows >= shapes.size(), share,
-                      width);
+    return std::tuple(splits, headed, splits && delimiter == ';' && 2 * full_rows >= shapes.size(),
+                      share, width);
   }
 
   char delimiter;
@@ -92,14 +116,20 @@ struct Reading {
 };
 
 Reading best_reading(const std::vector<Record>& sample, const TableOptions& options) {
-  if (const char given = named_mark("delimiter", options.delimiter)) return {sample, given};
   const char decimal = named_mark("decimal", options.decimal);
   const char thousands = named_mark("thousands", options.thousands);
-  Reading best(sample, '\t');
+  if (const char given = named_mark("delimiter", options.delimiter))
+    return {sample, given, thousands};
+  Reading best(sample, '\t', thousands);
   for (const char mark : {';', ',', '|', ' '}) {
     const auto has_mark = [&](const Record& r) { return r.text.find(mark) != std::string::npos; };
-    if ((mark == decimal && mark != ',') || std::ranges::none_of(sample, has_mark)) continue;
-    Reading other(sample, mark);
+    const bool in_numbers = mark == decimal || mark == thousands;
+    if ((in_numbers && mark != ',') || std::ranges::none_of(sample, has_mark)) continue;
+    Reading other(sample, mark, thousands);
+    // The number in a label such as "Room 12" is no column.
+    if (mark == ' ' && best.width > 1 && 2 * best.full_rows >= best.shapes.size() &&
+        other.words_a_row() >= best.words_a_row())
+      continue;
     // With decimal commas, only quotes can make a comma the delimiter too.
     if (mark == decimal && sample.back().text.find('"') == std::string::npos) continue;
     // Commas that group thousands split only some rows, and no header.
@@ -126,6 +156,7 @@ class LayoutFinder {
     if (reading_.numbers == 0) refuse_without_numbers();
     layout_.delimiter = reading_.delimiter;
     layout_.width = reading_.width;
+    refuse_grouped_column();
     const std::optional<Shape> header = find_header();
     if (header) name_columns(sample_[header->record].text);
     layout_.first_data = header ? header->record + 1 : first_row_after_titles();
@@ -150,6 +181,32 @@ class LayoutFinder {
     const Record& record = sample_[reading_.shapes[1].record];
     refuse("{}, line {}, column 1: no cell of '{}' is a number", file_, record.line,
            excerpt(record.text));
+  }
+
+  /// One name above rows such as "1,234.5" or "1 200".
+  void refuse_grouped_column() const {
+    const Shape* heading = reading_.heading();
+    if (!options_.delimiter.empty() || layout_.width < 2 || heading == nullptr ||
+        heading->cells > 1)
+      return;
+    static const std::regex grouped(R"([-+]?(0|[1-9]\d{0,2}([, ]\d{3})*)([.,]\d+)?)");
+    const auto rows = std::span(heading + 1, &reading_.shapes.back() + 1);
+    const auto text_of = [&](const Shape& shape) { return trimmed(sample_[shape.record].text); };
+    const auto is_one_number = [&](const Shape& shape) {
+      const std::string_view text = text_of(shape);
+      return text.size() < 40 && std::regex_match(text.begin(), text.end(), grouped);
+    };
+    if (!std::ranges::all_of(rows, is_one_number)) return;
+    const Shape& split = *std::ranges::find(rows, layout_.width, &Shape::cells);
+    refuse_one_number_or_two(sample_[split.record]);
+  }
+
+  [[noreturn]] void refuse_one_number_or_two(const Record& record) const {
+    const bool spaces = layout_.delimiter == ' ';
+    refuse("{}, line {}: '{}' may be one number or several; say {}", file_, record.line,
+           excerpt(record.text),
+           spaces ? "--thousands space or --delimiter space"
+                  : "--thousands comma, --decimal comma or --delimiter comma");
   }
 
   /// An empty cell, then 0, 1, 2, ...: how pandas heads an index and unnamed columns.
@@ -245,10 +302,12 @@ class LayoutFinder {
     layout_.names.resize(layout_.width);
   }
 
-  /// numpy.savetxt writes its header as a comment.
+  /// numpy.savetxt writes its header as a comment, where people put commas whatever the delimiter.
   void take_header_from_comment() {
     if (layout_.first_data == 0 || !sample_[layout_.first_data - 1].comment) return;
-    const std::string_view text = trimmed(sample_[layout_.first_data - 1].text).substr(1);
+    std::string text(trimmed(sample_[layout_.first_data - 1].text).substr(1));
+    if (splitter_.split(text).size() != layout_.width)
+      std::ranges::replace(text, ',', layout_.delimiter);
     const Shape shape = shape_of(splitter_.split(text));
     if (shape.cells == layout_.width && shape.numbers == 0) name_columns(text);
   }
@@ -265,10 +324,7 @@ class LayoutFinder {
     const auto signed_second = [](const auto& row) { return row[1].starts_with('-'); };
     if (layout_.delimiter == ',' && layout_.width == 2 && options_.delimiter.empty() && all_whole &&
         first != reading_.shapes.begin() && std::ranges::none_of(layout_.rows, signed_second)) {
-      refuse(
-          "{}, line {}: '{}' may be one number or two; say --thousands comma, --decimal comma or "
-          "--delimiter comma",
-          file_, record.line, excerpt(record.text));
+      refuse_one_number_or_two(record);
     }
   }
 

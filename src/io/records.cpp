@@ -16,16 +16,27 @@ bool starts_with_spreadsheet_error(std::string_view line) {
   return std::ranges::any_of(kErrors, [&](const char* error) { return line.starts_with(error); });
 }
 
-/// Like "#2 seed,0.1,0.3", where the mark belongs to the first cell.
+bool starts_with_numbered_label(std::string_view line) {
+  return line.size() > 1 && line[1] >= '0' && line[1] <= '9';
+}
+
+/// Like "#2 seed,0.1,0.3" or "#NV;#NV", where the mark belongs to the first cell.
 bool is_labelled_row(std::string_view line) {
-  constexpr std::string_view kDelimiters = ",;|\t";
+  const std::string_view delimiters = starts_with_numbered_label(line) ? ",;|\t " : ",;|\t";
   if (line.starts_with("# ") || line.starts_with("## ")) return false;
-  for (std::size_t at = line.find_first_of(kDelimiters); at != std::string_view::npos;) {
-    const std::size_t end = line.find_first_of(kDelimiters, at + 1);
-    if (looks_numeric(unquoted(line.substr(at + 1, end - at - 1)))) return true;
+  for (std::size_t at = line.find_first_of(delimiters); at != std::string_view::npos;) {
+    const std::size_t end = line.find_first_of(delimiters, at + 1);
+    const std::string_view cell = line.substr(at + 1, end - at - 1);
+    if (cell.starts_with('#') || looks_numeric(unquoted(cell))) return true;
     at = end;
   }
   return false;
+}
+
+bool is_comment(std::string_view line, bool in_preamble) {
+  if (!line.starts_with('#') || starts_with_spreadsheet_error(line)) return false;
+  // Tools start their files with settings such as "#seed,4".
+  return (in_preamble && !starts_with_numbered_label(line)) || !is_labelled_row(line);
 }
 
 }  // namespace
@@ -44,10 +55,7 @@ std::optional<std::string_view> RecordReader::next_line() {
 
 Record RecordReader::record_from(std::string_view line) {
   constexpr std::size_t kMostLinesInCell = 100;
-  const std::string_view bare = trimmed(line);
-  Record record{lines_.number(), std::string(line),
-                bare.starts_with('#') && !starts_with_spreadsheet_error(bare) &&
-                    (in_preamble_ || !is_labelled_row(bare))};
+  Record record{lines_.number(), std::string(line), is_comment(trimmed(line), in_preamble_)};
   in_preamble_ = in_preamble_ && record.comment;
   while (!record.comment && ends_inside_quotes(record.text)) {
     const std::optional<std::string_view> more = lines_.next();

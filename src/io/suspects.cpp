@@ -5,6 +5,7 @@
 #include <cmath>
 #include <functional>
 #include <initializer_list>
+#include <set>
 
 #include "rotund/core/kernels.hpp"
 #include "rotund/core/text.hpp"
@@ -15,6 +16,11 @@ namespace {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
+}
+
+/// Of "Time (s)" or "Time [s]": "Time".
+std::string_view without_unit(std::string_view name) {
+  return trimmed(name.substr(0, name.find_first_of("([")));
 }
 
 /// Of "user_id", "Order ID" or "OrderId": "id".
@@ -42,9 +48,14 @@ Vector numbers_in(const Layout& layout, std::size_t column) {
 
 bool is_whole(double number) { return number == std::floor(number); }
 
+std::size_t count_distinct(const Vector& numbers) {
+  return std::set(numbers.begin(), numbers.end()).size();
+}
+
+/// Two events may share a time, but a column of a few sorted values is no clock.
 bool only_rises_or_falls(const Vector& numbers) {
-  return std::ranges::adjacent_find(numbers, std::greater_equal()) == numbers.end() ||
-         std::ranges::adjacent_find(numbers, std::less_equal()) == numbers.end();
+  return (std::ranges::is_sorted(numbers) || std::ranges::is_sorted(numbers, std::greater())) &&
+         2 * count_distinct(numbers) > numbers.size();
 }
 
 bool moves_in_steps_of(double step, const Vector& numbers) {
@@ -60,16 +71,20 @@ bool is_packed_date(double number) {
 }
 
 std::optional<std::string_view> suspicion_of_name(std::string_view written, const Vector& numbers) {
-  const std::string name = lowercase(written);
-  const std::string ending = last_word(written);
+  const std::string name = lowercase(without_unit(written));
+  const std::string ending = last_word(without_unit(written));
   const bool whole = std::ranges::all_of(numbers, is_whole);
   if (is_one_of(ending, {"date", "datetime", "timestamp"}) ||
       ((whole || (numbers.size() > 2 && only_rises_or_falls(numbers))) &&
        is_one_of(name, {"day", "dy", "hour", "mo", "month", "time", "week", "year", "yr"}))) {
     return "a date or a time";
   }
+  if (numbers.size() >= 8 && only_rises_or_falls(numbers) &&
+      is_one_of(ending, {"at", "elapsed", "seconds", "t", "time", "ts"})) {
+    return "a time";
+  }
   if (is_one_of(name, {"#", "id", "idx"}) ||
-      (whole && (is_one_of(ending, {"id", "idx"}) ||
+      (whole && (is_one_of(ending, {"id", "idx"}) || name == "level_0" ||
                  is_one_of(name, {"epoch", "index", "iteration", "no", "round", "row", "step"})))) {
     return "an index";
   }
@@ -85,15 +100,17 @@ std::optional<std::string_view> suspicion_of_numbers(const Layout& layout, std::
     return std::ranges::any_of(
         row, [](const std::string& cell) { return cell.find_first_of(".,") != std::string::npos; });
   };
-  if (moves_in_steps_of(1, numbers) && leading &&
-      layout.rows[0][column].find('.') == std::string::npos &&
-      std::ranges::any_of(layout.rows, has_fraction)) {
-    return "an index: it counts up by one";
-  }
+  const bool labels_fractions = leading && layout.rows[0][column].find('.') == std::string::npos &&
+                                std::ranges::any_of(layout.rows, has_fraction);
+  if (labels_fractions && moves_in_steps_of(1, numbers)) return "an index: it counts up by one";
   if (numbers.size() >= 8 && moves_in_steps_of(numbers[1] - numbers[0], numbers))
     return "an index: it counts in equal steps";
   if (numbers.size() >= 20 && only_rises_or_falls(numbers))
     return "an index or a time: whole numbers that only rise or only fall";
+  if (labels_fractions && layout.names.empty() && numbers.size() >= 20 &&
+      count_distinct(numbers) == numbers.size() && std::ranges::min(numbers) >= 0) {
+    return "an index: whole numbers that never repeat";
+  }
   return std::nullopt;
 }
 

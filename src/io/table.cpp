@@ -112,11 +112,12 @@ class RowParser {
   static constexpr std::size_t kUnread = -1;
 
   bool has_text(std::size_t column) const {
-    const auto words = std::ranges::count_if(layout_.rows, [&](const auto& row) {
-      return !is_missing(row[column]) && !looks_numeric(row[column]);
-    });
-    const auto numbers = std::ranges::count_if(
-        layout_.rows, [&](const auto& row) { return looks_numeric(row[column]); });
+    const char thousands = named_mark("thousands", options_.thousands);
+    std::size_t words = 0;
+    std::size_t numbers = 0;
+    for (const auto& row : layout_.rows) {
+      if (!is_missing(row[column])) ++(looks_numeric(row[column], thousands) ? numbers : words);
+    }
     return words > numbers;
   }
 

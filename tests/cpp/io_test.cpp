@@ -124,6 +124,37 @@ TEST_F(Reading, ARowMayStartWithAHash) {
             (Vector{0.5, 1.5, 2}));
   EXPECT_TRUE(refused("a,b\n1,2\n#####,4\n", "line 3, column 1 (a): '#####' is not a number"));
   EXPECT_TRUE(refused("a\n1\n#SPILL!\n", "line 3"));
+  EXPECT_TRUE(refused("a,b\n1,2\n#####,#####\n", "line 3"));
+  EXPECT_TRUE(refused("a;b\n0,1;2\n#NV;#NV\n", "line 3"));
+  for (const char* text :
+       {"#,a\n#1,0.5\n#2,1.5\n3,2\n", "#1,0.5\n#2,1.5\n#3,2\n", "n a\n#1 0.5\nx 1.5\ny 2\n"}) {
+    EXPECT_EQ(values(text, {.columns = "2"}), (Vector{0.5, 1.5, 2})) << text;
+  }
+}
+
+TEST_F(Reading, TextInOtherColumnsDoesNotChooseTheDelimiter) {
+  for (const char* text :
+       {"name\ta\tb\nRun 7\t0.5\t2\nRun 3\t1.5\t4\n", "Run 7\t0.5\t2\nRun 3\t1.5\t4\n",
+        "5 Jan 2024\t0.5\t2\n6 Jan 2024\t1.5\t4\n", "hall\t0.5\t2\nRoom 12\t1.5\t4\n",
+        "note,a,b\n1;x,0.5,2\n2;y,1.5,4\n", "Run 7 of 9,0.5,2\nRun 8 of 9,1.5,4\n"}) {
+    EXPECT_EQ(values(text, {.columns = "2.."}), (Vector{0.5, 2, 1.5, 4})) << text;
+  }
+  EXPECT_EQ(values("0.5 2\t3\n1.5 4\t6\n"), (Vector{0.5, 2, 3, 1.5, 4, 6}));
+  EXPECT_EQ(values("a b\n0,5 2,5\n1,5 4,5\n"), (Vector{0.5, 2.5, 1.5, 4.5}));
+}
+
+TEST_F(Reading, OneColumnWithThousandsIsNotTwo) {
+  const std::string commas = "loss\n1,234.5\n7,345.25\n5,100.5\n";
+  EXPECT_TRUE(refused(commas, "line 2: '1,234.5' may be one number or several; say --thousands"));
+  EXPECT_EQ(values(commas, {.thousands = "comma"}), (Vector{1234.5, 7345.25, 5100.5}));
+  const std::string spaces = "loss\n1 200\n3 400\n2 100\n";
+  EXPECT_TRUE(refused(spaces, "--thousands space or --delimiter space"));
+  EXPECT_EQ(values(spaces, {.thousands = "space"}), (Vector{1200, 3400, 2100}));
+  EXPECT_EQ(read(spaces, {.delimiter = "space"}).columns, 2);
+  const std::string french = "loss\n1 200,5\n3 400,25\n";
+  EXPECT_TRUE(refused(french, "--thousands space"));
+  EXPECT_EQ(values(french, {.decimal = "comma", .thousands = "space"}), (Vector{1200.5, 3400.25}));
+  EXPECT_TRUE(refused(french, "--decimal comma", {.thousands = "space"}));
 }
 
 TEST_F(Reading, NoIndexOrDateIsReadAsData) {
@@ -139,18 +170,26 @@ TEST_F(Reading, NoIndexOrDateIsReadAsData) {
         table("x,a,b", [&](int k) { return 20240100 + shuffled(k) - 99; }),
         table("Timestamp,a,b", [&](int k) { return shuffled(k) + 0.25; }),
         table("time,a,b", [](int k) { return k / 4.0; }),
+        table("Time (s),a,b", [](int k) { return k / 4.0; }),
+        table("created_at,a,b", [](int k) { return 1.7e9 + k * k / 4.0; }),
+        table("x,a,b", [](int k) { return 1'700'000'000 + k * 3 / 4; }),
+        table("level_0,a,b", shuffled), table("", shuffled),
         table("id,a,b", [&](int k) { return k == 3 ? "" : std::to_string(shuffled(k)); })}) {
     EXPECT_TRUE(refused(text, "leave it out with --columns 2..")) << text;
     EXPECT_EQ(read(text, {.columns = "2.."}).rows, 25) << text;
   }
   EXPECT_EQ(read(table("paid,a,b", shuffled)).columns, 3);
+  EXPECT_EQ(read(table("Response time (s),a,b", shuffled)).columns, 3);
+  EXPECT_TRUE(refused("# id,a,b\n7 0.5 2\n3 1.5 4\n", "column 1 (id) looks like an index"));
   EXPECT_TRUE(refused(",,a\n4,1,0.5\n2,9,1.5\n", "--columns 3.."));
   EXPECT_TRUE(refused("a,Unnamed: 0,b\n0.5,7,1\n1.5,3,2\n", "--columns ..1,3.."));
   EXPECT_TRUE(refused("id,y\n7,0\n3,1\n", "looks like an index", {.target = "y"}));
 }
 
 TEST_F(Reading, NumbersMayNameTheColumns) {
-  for (const char* text : {"2021,2022\n5,7\n", "1,2,3\n0.5,2,1\n0.25,1,1\n", "0\n0.5\n1.5\n"}) {
+  for (const char* text :
+       {"2021,2022\n5,7\n", "1,2,3\n0.5,2,1\n0.25,1,1\n", "0\n0.5\n1.5\n", "0,1,2\n3,1,0\n-3,2,5\n",
+        "10,30\n.5,1\n.5,2\n.5,1\n.5,3\n.5,1\n.5,2\n.5,1\n"}) {
     EXPECT_TRUE(refused(text, "--header yes or --header no")) << text;
     EXPECT_EQ(read(text, {.header = true}).rows + 1, read(text, {.header = false}).rows);
   }
@@ -159,6 +198,8 @@ TEST_F(Reading, NumbersMayNameTheColumns) {
 
 TEST_F(Reading, OtherToolsCellsAreReadOrExplained) {
   EXPECT_EQ(values("a,b\n0.5,True\n1.5,FALSE\n"), (Vector{0.5, 1, 1.5, 0}));
+  EXPECT_EQ(values("guess,true\nTrue,False\nFalse,False\n"), (Vector{1, 0, 0, 0}));
+  EXPECT_TRUE(refused("\u22121,\u22122\n3,4\n", "typographic minus"));
   EXPECT_TRUE(refused("a\n0.5\n\"\"\n1.5\n", "line 3, column 1 (a): the value is missing"));
   EXPECT_TRUE(refused("loss\n1,234\n5,678\n", "--thousands comma"));
   EXPECT_EQ(values("loss\n1,234\n567\n5,678\n", {.thousands = "comma"}), (Vector{1234, 567, 5678}));

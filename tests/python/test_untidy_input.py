@@ -81,7 +81,7 @@ def test_untidy_tables_give_the_result_of_the_clean_one(cli, reader):
         cli.write("t.csv", form(*table))
         if (table, name) == (VECTOR, "decimal commas"):
             message = cli.refusal("describe", "--set", "ellipsoid:axes=t.csv")
-            assert "may be one number or two" in message
+            assert "may be one number or several" in message
             assert "correct the file" in message
         else:
             assert result(cli) == clean, name
