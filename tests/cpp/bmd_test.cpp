@@ -259,6 +259,34 @@ TEST(Bmd, StaysUnderItsBoundOnEveryCurvedSet) {
   }
 }
 
+// A stored sum of squares may disagree with its terms, which shows only after the next step.
+TEST(Bmd, RefusesDamageThatShowsOnlyInPlay) {
+  const LearnerPlan plan = plan_learner("bmd", geometry("lp:n=3"), std::nullopt);
+  const auto play = [](Learner& learner) {
+    Receipt receipt;
+    for (int round = 0; round < 40; ++round) {
+      learner.propose(receipt, 1);
+      if (!receipt.empty()) learner.update(receipt, 0.02 * round);
+    }
+  };
+  const LearnerPtr original = plan.make(Random(0));
+  play(*original);
+  Archive saving;
+  saving(*original);
+  const std::string sound = saving.take();
+  int refused_in_play = 0;
+  for (std::size_t at = 0; at < sound.size(); ++at) {
+    for (const char byte : {'\x41', '\x7F', '\xC1'}) {
+      std::string damaged = sound;
+      damaged[at] = byte;
+      const LearnerPtr learner = plan.make(Random(0));
+      if (refuses([&] { Archive{damaged}(*learner); }, "damaged")) continue;
+      refused_in_play += refuses([&] { play(*learner); }, "damaged") ? 1 : 0;
+    }
+  }
+  EXPECT_GT(refused_in_play, 0);
+}
+
 TEST(Simulation, AllocatesNothingInItsLoop) {
   const Vector cost{1, 2, -1, 0, 2, 1, 1, 1};
   const auto count = [&](const std::string& set, const char* learner, int source,
