@@ -3,12 +3,30 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 #include <cmath>
 
 #include "rotund/core/refuse.hpp"
 
 namespace rotund {
+namespace {
+
+/// Reads the number that starts at `at`, and returns its end: null if there is none.
+const char* read_number(const char* at, const char* end, char decimal_mark, double& number) {
+  if (at == end) return nullptr;
+  // Signs come at random, so a branch on them would often be mispredicted.
+  const auto minus = static_cast<std::uint64_t>(*at == '-');
+  at += minus + static_cast<std::uint64_t>(*at == '+');
+  if (at == end || *at == '-') return nullptr;
+  double size = 0;
+  const auto read = fast_float::from_chars_advanced(
+      at, end, size, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  number = std::bit_cast<double>(std::bit_cast<std::uint64_t>(size) | minus << 63);
+  return read.ec == std::errc::invalid_argument ? nullptr : read.ptr;
+}
+
+}  // namespace
 
 std::string_view trimmed(std::string_view text) {
   const auto blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
@@ -58,20 +76,25 @@ std::string excerpt(std::string_view text, std::size_t most) {
   return end < text.size() ? shown + "..." : shown;
 }
 
-std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& number) {
-  const char* start = text.data();
-  const bool plus = text.size() > 1 && text[0] == '+' && text[1] != '-';
-  const auto read = fast_float::from_chars_advanced(
-      start + (plus ? 1 : 0), start + text.size(), number,
-      fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
-  return read.ec == std::errc::invalid_argument ? 0 : static_cast<std::size_t>(read.ptr - start);
-}
-
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
+  const char* end = text.data() + text.size();
   double number = 0;
-  if (text.empty() || parse_leading_number(text, decimal_mark, number) != text.size())
+  if (text.empty() || read_number(text.data(), end, decimal_mark, number) != end)
     return std::nullopt;
   return number;
+}
+
+[[gnu::flatten]] std::size_t parse_numbers(std::string_view text, char delimiter, char decimal_mark,
+                                           std::span<double> numbers) {
+  const char* at = text.data();
+  const char* end = at + text.size();
+  for (double& number : numbers) {
+    if (&number != numbers.data() && (at == end || *at++ != delimiter)) return 0;
+    while (at != end && *at == ' ') ++at;
+    at = read_number(at, end, decimal_mark, number);
+    if (at == nullptr || !std::isfinite(number)) return 0;
+  }
+  return static_cast<std::size_t>(at - text.data());
 }
 
 std::int64_t parse_count(std::string_view name, std::string_view text, std::int64_t least,

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,8 +25,10 @@ std::string excerpt(std::string_view text, std::size_t most = 60);
 /// The whole of `text` as a number, which may be infinite or NaN.
 std::optional<double> parse_number(std::string_view text, char decimal_mark = '.');
 
-/// Reads the number with which `text` starts, and returns its length: 0 if there is none.
-std::size_t parse_leading_number(std::string_view text, char decimal_mark, double& number);
+/// Fills `numbers` from the start of `text`, where `delimiter` parts them and spaces may lead each.
+/// Returns the length read, or 0 unless all are there and finite.
+std::size_t parse_numbers(std::string_view text, char delimiter, char decimal_mark,
+                          std::span<double> numbers);
 
 /// A whole number from `least` to `most`, also as "1e8". The refusal calls it `name`.
 std::int64_t parse_count(std::string_view name, std::string_view text, std::int64_t least,

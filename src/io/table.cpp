@@ -31,8 +31,13 @@ class RowParser {
       if (layout_.blank[j]) must_be_empty_.push_back(j);
     }
     text_target_ = !options.target.empty() && has_text(chosen_.back());
-    places_.assign(layout_.width, kUnread);
-    for (std::size_t k = 0; k < chosen_.size(); ++k) places_[chosen_[k]] = k;
+    std::vector<std::size_t> places(layout_.width, kUnread);
+    for (std::size_t k = 0; k < chosen_.size(); ++k) places[chosen_[k]] = k;
+    for (std::size_t j = 0; j < places.size(); ++j) {
+      if (j == 0 || places[j - 1] == kUnread || places[j] != places[j - 1] + 1)
+        runs_.push_back({.column = j, .place = places[j]});
+      ++runs_.back().count;
+    }
   }
 
   /// Takes a line of nothing but finite numbers in one sweep. Any other is left to `parse`.
@@ -44,22 +49,23 @@ class RowParser {
     const auto skip_spaces = [&] {
       while (line.starts_with(' ')) line.remove_prefix(1);
     };
-    for (std::size_t j = 0; j < places_.size(); ++j) {
-      if (j > 0) {
+    for (const Run& run : runs_) {
+      if (run.column > 0) {
         if (!line.starts_with(layout_.delimiter)) return false;
         line.remove_prefix(1);
       }
-      skip_spaces();
-      if (places_[j] != kUnread) [[likely]] {
-        double& number = row[places_[j]];
-        const std::size_t length = parse_leading_number(line, mark, number);
-        if (length == 0 || !std::isfinite(number)) return false;
+      if (run.place != kUnread) {
+        const std::size_t length =
+            parse_numbers(line, layout_.delimiter, mark, row.subspan(run.place, run.count));
+        if (length == 0) return false;
         line.remove_prefix(length);
         continue;
       }
+      skip_spaces();
       const std::string_view cell = line.substr(0, line.find(layout_.delimiter));
-      if (cell.empty() ? blanks
-                       : layout_.blank[j] || cell.find_first_of("\"#\t") != std::string_view::npos)
+      if (cell.empty()
+              ? blanks
+              : layout_.blank[run.column] || cell.find_first_of("\"#\t") != std::string_view::npos)
         return false;
       line.remove_prefix(cell.size());
     }
@@ -110,6 +116,10 @@ class RowParser {
 
  private:
   static constexpr std::size_t kUnread = -1;
+  /// Columns that follow each other both in the file and in a row of the table, or one unread.
+  struct Run {
+    std::size_t column, place, count = 0;
+  };
 
   bool has_text(std::size_t column) const {
     const char thousands = named_mark("thousands", options_.thousands);
@@ -157,8 +167,7 @@ class RowParser {
   const TableOptions& options_;
   std::string file_;
   std::vector<std::size_t> chosen_, must_be_empty_;
-  /// For each column of the file, its place in a row of the table.
-  std::vector<std::size_t> places_;
+  std::vector<Run> runs_;
   CellSplitter splitter_;
   NumberStyle style_;
   TableBuilder builder_;

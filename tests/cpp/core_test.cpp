@@ -147,6 +147,14 @@ TEST(Text, ExactNumbersReadBack) {
                   .is<rc::detail::SuccessResult>());
 }
 
+TEST(Text, ANumberHasOneSignAtMost) {
+  EXPECT_EQ(parse_number("+.5"), 0.5);
+  EXPECT_EQ(parse_number("-1,5e+1", ','), -15);
+  EXPECT_TRUE(std::signbit(parse_number("-0").value_or(0)));
+  for (const char* text : {"", "-", "+", "--1", "++1", "+-1", "-+1", "- 1", "--inf"})
+    EXPECT_EQ(parse_number(text), std::nullopt) << text;
+}
+
 TEST(Parallel, PublishesInOrderAndKeepsTheRealFailure) {
   Watch watch;
   std::vector<std::size_t> order;

@@ -226,9 +226,11 @@ TEST_F(Reading, LateRowsAreReadAsEarlyOnes) {
     const std::string start = marked("a|b|c") + marked("0.5|7|2") + marked("0.5|3|2");
     std::string rest;
     for (int k = 0; k < 150; ++k) rest += marked("1.5|2|3");
-    for (const char* row : {"+1.5E-03|-.5|6.", " 1| 2|3 ", "1|2|3|", "1|2", "1|2|3|4", "1||3",
-                            "1|x|3", "1|2x|3", "1|nan|3", "1|2|inf", "1|\"2\"|3", "1|\"x|y\"|3",
-                            "# 1|2|3", "1|2,5|3", "1|2|3e", "||", "1|2\t|3"}) {
+    for (const char* row :
+         {"+1.5E-03|-.5|6.", " 1| 2|3 ", "1|2|3|",  "1|2",     "1|2|3|4",   "1||3",
+          "1|x|3",           "1|2x|3",   "1|nan|3", "1|2|inf", "1|\"2\"|3", "1|\"x|y\"|3",
+          "# 1|2|3",         "1|2,5|3",  "1|2|3e",  "||",      "1|2\t|3",   "1|--2|3",
+          "1|2|-",           "1  |2|3"}) {
       for (const TableOptions& options : {TableOptions{}, TableOptions{.columns = "c,a"},
                                           TableOptions{.columns = "b..", .skip_missing = true}}) {
         EXPECT_EQ(outcome(start + rest + marked(row) + rest, 152, options),
