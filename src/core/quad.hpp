@@ -1,60 +1,81 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 
 // Four doubles side by side, and the few operations that let one formula serve a double or a Quad.
-// Each lane gets the very bits that a double would. Every x86-64 and ARM CPU has vectors of two
-// doubles, so unlike the kernels this needs no dispatch, and can be inlined.
+// Each lane gets the very bits that a double would. A kernel's call would cost more than these
+// operations, so they are inlined into a function that is marked ROTUND_QUAD_LOOP.
+#ifdef __x86_64__
+#define ROTUND_QUAD_LOOP [[gnu::flatten, gnu::target("avx2")]]
+#else
+#define ROTUND_QUAD_LOOP [[gnu::flatten]]
+#endif
+
 namespace rotund {
 
-struct Quad {
-  using Pair [[gnu::vector_size(16)]] = double;
-  struct Mask {
-    using Bits [[gnu::vector_size(16)]] = std::uint32_t;
-    template <class Comparison>
-    Mask(Comparison first, Comparison second)
-        : low(reinterpret_cast<Bits>(first)), high(reinterpret_cast<Bits>(second)) {}
-
-    bool operator[](std::size_t lane) const { return (lane < 2 ? low : high)[lane % 2 * 2] != 0; }
-    friend Mask both(Mask a, Mask b) { return {a.low & b.low, a.high & b.high}; }
-    friend bool all(Mask mask) {
-      const Bits bits = mask.low & mask.high;
-#ifdef __SSE2__
-      return __builtin_ia32_movmskpd(reinterpret_cast<Pair>(bits)) == 3;
+/// Whether this CPU can run a ROTUND_QUAD_LOOP.
+inline bool has_quad_loops() {
+#ifdef __x86_64__
+  return __builtin_cpu_supports("avx2");
 #else
-      return (bits[0] & bits[2]) != 0;
+  return true;
 #endif
-    }
-    friend Quad one_if(Mask mask) {
-      const auto one = reinterpret_cast<Bits>(Pair{1, 1});
-      return {reinterpret_cast<Pair>(mask.low & one), reinterpret_cast<Pair>(mask.high & one)};
-    }
+}
 
-    Bits low, high;
-  };
+/// A vector that calls pass in memory, since code with and without AVX would disagree on registers.
+template <class Element>
+struct FourLanes {
+  using Vector [[gnu::vector_size(32), gnu::aligned(32)]] = Element;
+  FourLanes(const Vector& vector) : lanes(vector) {}
+  // Trivial copies would allow registers, and GCC would make them in halves, which stalls.
+  FourLanes(const FourLanes& other) : lanes(other.lanes) {}
+  FourLanes& operator=(const FourLanes& other) {
+    lanes = other.lanes;
+    return *this;
+  }
+
+  Element operator[](std::size_t lane) const { return lanes[lane]; }
+
+  Vector lanes;
+};
+
+struct Quad : FourLanes<double> {
+  using Mask = FourLanes<std::int64_t>;
   static constexpr std::size_t kLanes = 4;
 
-  Quad(double value = 0) : low{value, value}, high(low) {}
-  Quad(Pair first, Pair second) : low(first), high(second) {}
+  explicit Quad(const Vector& vector) : FourLanes(vector) {}
+  Quad(double value = 0) : FourLanes(Vector{value, value, value, value}) {}
   /// Lane k is `value(k)`.
   template <class Value>
   [[gnu::always_inline]] static Quad of(const Value& value) {
-    return {Pair{value(0), value(1)}, Pair{value(2), value(3)}};
+    return Quad(Vector{value(0), value(1), value(2), value(3)});
   }
 
-  double operator[](std::size_t lane) const { return (lane < 2 ? low : high)[lane % 2]; }
-
-  friend Quad operator+(Quad a, Quad b) { return {a.low + b.low, a.high + b.high}; }
-  friend Quad operator-(Quad a, Quad b) { return {a.low - b.low, a.high - b.high}; }
-  friend Quad operator*(Quad a, Quad b) { return {a.low * b.low, a.high * b.high}; }
-  friend Quad operator/(Quad a, Quad b) { return {a.low / b.low, a.high / b.high}; }
-  friend Mask operator<(Quad a, Quad b) { return {a.low < b.low, a.high < b.high}; }
-  friend Mask operator<=(Quad a, Quad b) { return {a.low <= b.low, a.high <= b.high}; }
-
-  Pair low, high;
+  friend Quad operator+(const Quad& a, const Quad& b) { return Quad(a.lanes + b.lanes); }
+  friend Quad operator-(const Quad& a, const Quad& b) { return Quad(a.lanes - b.lanes); }
+  friend Quad operator*(const Quad& a, const Quad& b) { return Quad(a.lanes * b.lanes); }
+  friend Quad operator/(const Quad& a, const Quad& b) { return Quad(a.lanes / b.lanes); }
+  friend Mask operator<(const Quad& a, const Quad& b) { return a.lanes < b.lanes; }
+  friend Mask operator<=(const Quad& a, const Quad& b) { return a.lanes <= b.lanes; }
 };
+
+inline Quad::Mask both(const Quad::Mask& a, const Quad::Mask& b) { return a.lanes & b.lanes; }
+inline bool all(const Quad::Mask& mask) {
+  const auto pair = __builtin_shufflevector(mask.lanes, mask.lanes, 0, 1) &
+                    __builtin_shufflevector(mask.lanes, mask.lanes, 2, 3);
+#ifdef __x86_64__
+  using Pair [[gnu::vector_size(16)]] = double;
+  return __builtin_ia32_movmskpd(reinterpret_cast<Pair>(pair)) == 3;
+#else
+  return (pair[0] & pair[1]) != 0;
+#endif
+}
+inline Quad one_if(const Quad::Mask& mask) {
+  return Quad(reinterpret_cast<Quad::Vector>(mask.lanes & std::bit_cast<std::int64_t>(1.0)));
+}
 
 inline bool both(bool a, bool b) { return a && b; }
 inline bool all(bool holds) { return holds; }

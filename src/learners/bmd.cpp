@@ -73,7 +73,7 @@ class Bmd final : public Sprinter {
       if (learner->begin_stretch(cost, step, rounds)) running[count++] = learner;
     }
     if constexpr (requires { typename Dual::Four; }) {
-      if (count == Quad::kLanes) {
+      if (count == Quad::kLanes && has_quad_loops()) {
         const Quad waits = play_abreast(running, cost, step, watch);
         for (std::size_t k = count; k-- > 0;) {
           if (!running[k]->play(std::llround(waits[k]), cost, step)) running[k] = running[--count];
@@ -133,7 +133,7 @@ class Bmd final : public Sprinter {
   }
 
   /// Plays all four until a wait reaches the end of the stretch. Returns the waits not yet played.
-  [[gnu::flatten]] Quad play_abreast(Group group, ConstSpan cost, double step,
+  ROTUND_QUAD_LOOP Quad play_abreast(Group group, ConstSpan cost, double step,
                                      const Watch& watch) const {
     typename Dual::Four duals({group[0]->dual_.get(), group[1]->dual_.get(), group[2]->dual_.get(),
                                group[3]->dual_.get()});

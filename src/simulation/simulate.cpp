@@ -126,7 +126,7 @@ Simulation simulate(const Match& match, const Effort& effort, Watch& watch) {
   const std::size_t per_thread =
       replicates / static_cast<std::size_t>(usable_threads(effort.threads));
   const std::size_t group =
-      grouped ? std::clamp<std::size_t>(per_thread / 2, 1, Sprinter::kMostLanes) : 1;
+      grouped ? std::clamp<std::size_t>(per_thread, 1, Sprinter::kMostLanes) : 1;
   const double weight = 1 / static_cast<double>(replicates);
 
   Simulation simulation{.idle_regret = Vector(points)};
