@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 #include "measure.hpp"
 #include "rotund/core/random.hpp"
@@ -10,6 +11,8 @@
 
 namespace rotund::bench {
 namespace {
+
+constexpr int kTurns = 9;
 
 struct Timing {
   double per_round, per_probe, regret;  // nanoseconds, for one replicate
@@ -46,15 +49,19 @@ Matrix gaussian(std::size_t rows, std::size_t columns) {
 
 void bench_bmd() {
   for (const double p : {2.0, 1.5}) {
+    // Taking turns gives each side the same chance of a quiet machine.
     double literal = 1e300;
-    for (int repeat = 0; repeat < 3; ++repeat) {
-      literal = std::min(
-          literal,
-          std::stod(
-              run_program({ROTUND_LITERAL, "1000", exact(p), p == 2 ? "200000" : "10000"}).output));
+    std::map<std::int64_t, Timing> quickest{{1, {1e300}}, {16, {1e300}}};
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const Finished run =
+          run_program({ROTUND_LITERAL, "1000", exact(p), p == 2 ? "200000" : "15000"});
+      literal = std::min(literal, std::stod(run.output));
+      for (auto& [replicates, least] : quickest) {
+        const Timing own = time_run(bmd_on(fmt::format("lp:n=1000,p={}", p), 1e8, replicates), 1);
+        if (own.per_round < least.per_round) least = own;
+      }
     }
-    for (const std::int64_t replicates : {16, 1}) {
-      const Timing own = time_run(bmd_on(fmt::format("lp:n=1000,p={}", p), 1e8, replicates));
+    for (const auto& [replicates, own] : quickest) {
       fmt::print(
           "  p={}, {:2} replicates: {}x the literal algorithm ({:.3g} ns a round against {}); "
           "{:.1f} ns a probe; regret {:.2f} sqrt(nT)\n",
@@ -148,9 +155,14 @@ void bench_schatten() {
 
 void bench_threads() {
   RunOptions options = bmd_on("lp:n=1000,p=2", 1e8, 16);
-  const double one = time_run(options).per_round;
-  options.threads = 2;
-  fmt::print("  two threads are {:.2f}x as fast as one\n", one / time_run(options).per_round);
+  std::map<int, double> least{{1, 1e300}, {2, 1e300}};
+  for (int turn = 0; turn < kTurns; ++turn) {
+    for (auto& [threads, time] : least) {
+      options.threads = threads;
+      time = std::min(time, time_run(options, 1).per_round);
+    }
+  }
+  fmt::print("  two threads are {:.2f}x as fast as one\n", least[1] / least[2]);
 }
 
 }  // namespace rotund::bench
