@@ -13,11 +13,13 @@ from pathlib import Path
 import numpy as np
 
 COLUMNS = 50
+TURNS = 9
 
 
-def measure(command: list[str]) -> tuple[float, float]:
-    """Seconds and peak megabytes, of the quickest of three runs."""
-    return min(measure_once(command) for _ in range(3))
+def measure(*commands: list[str]) -> list[tuple[float, float]]:
+    """Seconds and peak megabytes of each command's quickest run, with the commands taking turns."""
+    turns = [[measure_once(command) for command in commands] for _ in range(TURNS)]
+    return [min(runs) for runs in zip(*turns, strict=True)]
 
 
 def measure_once(command: list[str]) -> tuple[float, float]:
@@ -47,11 +49,12 @@ def main(rotund: str, megabytes: str = "1000") -> None:
         path = Path(folder) / "table.csv"
         run = [rotund, "run", "--set", "lp", "--losses", str(path), "--learner", "bmd"]
         pandas = [sys.executable, "-c", "import sys, pandas; [*map(pandas.read_csv, sys.argv[1:])]"]
-        start_up, _ = measure(pandas)
+        [(start_up, _)] = measure(pandas)
         for style in ("%.6g", "%.17g"):
             numbers = 8 * COLUMNS * write_table(path, style, int(megabytes)) / 1e6
-            own, memory = measure([*run, "--rounds", "1", "--replicates", "1"])
-            peer, peer_memory = measure([*pandas, str(path)])
+            (own, memory), (peer, peer_memory) = measure(
+                [*run, "--rounds", "1", "--replicates", "1"], [*pandas, str(path)]
+            )
             print(
                 f"  {megabytes} MB of {style}: {(peer - start_up) / own:.2f}x as fast as pandas"
                 f" ({own:.1f} s against {peer - start_up:.1f}), in {memory / numbers:.2f}x the"
