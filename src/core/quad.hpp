@@ -28,8 +28,8 @@ inline bool has_quad_loops() {
 /// A vector that calls pass in memory, since code with and without AVX would disagree on registers.
 template <class Element>
 struct FourLanes {
-  using Vector [[gnu::vector_size(32), gnu::aligned(32)]] = Element;
-  FourLanes(const Vector& vector) : lanes(vector) {}
+  using Packed [[gnu::vector_size(32), gnu::aligned(32)]] = Element;
+  FourLanes(const Packed& packed) : lanes(packed) {}
   // Trivial copies would allow registers, and GCC would make them in halves, which stalls.
   FourLanes(const FourLanes& other) : lanes(other.lanes) {}
   FourLanes& operator=(const FourLanes& other) {
@@ -39,19 +39,19 @@ struct FourLanes {
 
   Element operator[](std::size_t lane) const { return lanes[lane]; }
 
-  Vector lanes;
+  Packed lanes;
 };
 
 struct Quad : FourLanes<double> {
   using Mask = FourLanes<std::int64_t>;
   static constexpr std::size_t kLanes = 4;
 
-  explicit Quad(const Vector& vector) : FourLanes(vector) {}
-  Quad(double value = 0) : FourLanes(Vector{value, value, value, value}) {}
+  explicit Quad(const Packed& packed) : FourLanes(packed) {}
+  Quad(double value = 0) : FourLanes(Packed{value, value, value, value}) {}
   /// Lane k is `value(k)`.
   template <class Value>
   [[gnu::always_inline]] static Quad of(const Value& value) {
-    return Quad(Vector{value(0), value(1), value(2), value(3)});
+    return Quad(Packed{value(0), value(1), value(2), value(3)});
   }
 
   friend Quad operator+(const Quad& a, const Quad& b) { return Quad(a.lanes + b.lanes); }
@@ -74,7 +74,7 @@ inline bool all(const Quad::Mask& mask) {
 #endif
 }
 inline Quad one_if(const Quad::Mask& mask) {
-  return Quad(reinterpret_cast<Quad::Vector>(mask.lanes & std::bit_cast<std::int64_t>(1.0)));
+  return Quad(reinterpret_cast<Quad::Packed>(mask.lanes & std::bit_cast<std::int64_t>(1.0)));
 }
 
 inline bool both(bool a, bool b) { return a && b; }
@@ -83,33 +83,35 @@ inline double one_if(bool holds) { return static_cast<double>(holds); }
 
 /// `function(arguments...)`, lane by lane.
 template <class Function, class... Rest>
-double each(const Function& function, double first, Rest... rest) {
+double each(const Function& function, double first, const Rest&... rest) {
   return function(first, rest...);
 }
 template <class Function, class... Rest>
-[[gnu::always_inline]] inline Quad each(const Function& function, Quad first, Rest... rest) {
+[[gnu::always_inline]] inline Quad each(const Function& function, const Quad& first,
+                                        const Rest&... rest) {
   return Quad::of([&](std::size_t k) { return function(first[k], rest[k]...); });
 }
 
 /// `quick` where it is `good`, and `function(arguments...)` in the few other lanes.
 template <class Function, class... Arguments>
-double or_else(bool good, double quick, const Function& function, Arguments... arguments) {
+double or_else(bool good, double quick, const Function& function, const Arguments&... arguments) {
   return good ? quick : function(arguments...);
 }
 template <class Function, class... Arguments>
-[[gnu::always_inline]] inline Quad or_else(Quad::Mask good, Quad quick, const Function& function,
-                                           Arguments... arguments) {
+[[gnu::always_inline]] inline Quad or_else(const Quad::Mask& good, const Quad& quick,
+                                           const Function& function,
+                                           const Arguments&... arguments) {
   if (all(good)) [[likely]]
     return quick;
   return Quad::of([&](std::size_t k) { return good[k] ? quick[k] : function(arguments[k]...); });
 }
 
 template <class Real>
-Real square_root(Real x) {
+Real square_root(const Real& x) {
   return each([](double value) { return std::sqrt(value); }, x);
 }
 template <class Real>
-Real magnitude(Real x) {
+Real magnitude(const Real& x) {
   return each([](double value) { return std::abs(value); }, x);
 }
 

@@ -77,10 +77,10 @@ std::string excerpt(std::string_view text, std::size_t most) {
 }
 
 std::optional<double> parse_number(std::string_view text, char decimal_mark) {
-  const char* end = text.data() + text.size();
+  const char* start = text.data();
+  const char* end = start + text.size();
   double number = 0;
-  if (text.empty() || read_number(text.data(), end, decimal_mark, number) != end)
-    return std::nullopt;
+  if (text.empty() || read_number(start, end, decimal_mark, number) != end) return std::nullopt;
   return number;
 }
 

@@ -116,7 +116,7 @@ class Bmd final : public Sprinter {
   }
 
   /// The mirror step and the Bregman projection.
-  [[gnu::always_inline]] void move(auto& dual, const auto& axis, auto amount) const {
+  [[gnu::always_inline]] void move(auto& dual, const auto& axis, const auto& amount) const {
     dual.add(axis, amount);
     if (all(dual.support() <= limit_)) [[likely]]
       return;
@@ -125,8 +125,8 @@ class Bmd final : public Sprinter {
 
   /// A wait and the probe after it, where the cost on the probe's axis, times the step, is `slope`.
   template <class Real>
-  [[gnu::always_inline]] void wait_and_probe(auto& dual, Real wait, const auto& axis, Real sign,
-                                             Real slope) const {
+  [[gnu::always_inline]] void wait_and_probe(auto& dual, const Real& wait, const auto& axis,
+                                             const Real& sign, const Real& slope) const {
     dual.tally_maximiser(wait);
     dual.tally_axis(axis, sign * radius_);
     move(dual, axis, slope * (1 + dual.support()));  // the probe's reach cancels

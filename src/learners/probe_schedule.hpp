@@ -13,7 +13,7 @@ namespace rotund {
 /// The rounds before the next probe, where each round probes with probability 1 / (1 + odds).
 /// `exponential` is a standard exponential draw.
 template <class Real>
-[[gnu::always_inline]] inline Real geometric_wait(Real exponential, Real odds) {
+[[gnu::always_inline]] inline Real geometric_wait(const Real& exponential, const Real& odds) {
   // The wait is floor(exponential / ln(1 + 1 / odds)). With h = odds + 1/2, 1 / ln(1 + 1 / odds) is
   // below h by at least 1 / (12 h), and by a share of at most 1 / (1 + 12 odds (odds + 1)). That
   // nearly always settles the floor.

@@ -26,7 +26,7 @@ class LpQuad {
 
   Quad support() const { return sums_.support; }
 
-  [[gnu::always_inline]] void add(const Axes& axes, Quad amount) {
+  [[gnu::always_inline]] void add(const Axes& axes, const Quad& amount) {
     LpCoordinate<Quad> moved{Quad::of([&](std::size_t k) { return duals_[k]->u_[axes[k]]; }),
                              Quad::of([&](std::size_t k) { return duals_[k]->slopes()[axes[k]]; }),
                              Quad::of([&](std::size_t k) { return duals_[k]->settled_[axes[k]]; })};
@@ -40,10 +40,10 @@ class LpQuad {
     take();
   }
 
-  void shrink(Quad factor) { sums_.set_unit(sums_.unit * factor); }
+  void shrink(const Quad& factor) { sums_.set_unit(sums_.unit * factor); }
 
-  void tally_maximiser(Quad rounds) { sums_.tally_maximiser(rounds); }
-  void tally_axis(const Axes& axes, Quad value) {
+  void tally_maximiser(const Quad& rounds) { sums_.tally_maximiser(rounds); }
+  void tally_axis(const Axes& axes, const Quad& value) {
     for (std::size_t k = 0; k < Quad::kLanes; ++k) duals_[k]->tally_axis(axes[k], value[k]);
   }
 

@@ -13,12 +13,13 @@ namespace rotund {
 struct Square {
   static constexpr bool kSlopeIsValue = true;
   static constexpr double exponent() { return 2; }
-  static auto slope(auto u) { return u; }
+  static auto slope(const auto& u) { return u; }
   template <class Real>
-  static Real next_root(Real /*root*/, Real /*ratio*/, Real /*change*/, Real total) {
+  static Real next_root(const Real& /*root*/, const Real& /*ratio*/, const Real& /*change*/,
+                        const Real& total) {
     return square_root(total);
   }
-  static auto ratio(auto root, auto /*total*/) { return 1 / root; }
+  static auto ratio(const auto& root, const auto& /*total*/) { return 1 / root; }
 };
 
 /// Any other dual exponent q.
@@ -37,14 +38,14 @@ class Power {
   double exponent() const { return q_; }
   /// sign(u) |u|^(q-1)
   template <class Real>
-  Real slope(Real u) const {
+  Real slope(const Real& u) const {
     if (q_ == 3) return u * magnitude(u);
     return each([this](double x) { return std::copysign(std::pow(std::abs(x), q_ - 1), x); }, u);
   }
   /// total^(1/q), after the total moved by `change`. Nearly all moves are so small that five terms
   /// of the binomial series are exact to rounding.
   template <class Real>
-  Real next_root(Real root, Real ratio, Real change, Real total) const {
+  Real next_root(const Real& root, const Real& ratio, const Real& change, const Real& total) const {
     const Real x = change / (total - change);
     const Real square = x * x;
     const auto& c = series_;
@@ -53,7 +54,7 @@ class Power {
         root + change * ratio * (c[0] + c[1] * x + square * (c[2] + c[3] * x + square * c[4])),
         [this](double sum) { return std::pow(sum, 1 / q_); }, total);
   }
-  static auto ratio(auto root, auto total) { return root / total; }
+  static auto ratio(const auto& root, const auto& total) { return root / total; }
 
  private:
   double q_;
@@ -77,7 +78,7 @@ template <class Exponent, class Real>
 struct LpSums {
   /// Adds `amount` to a coordinate of theta. False if rounding or overflow could show in the sums,
   /// which are then left for the caller to recompute; the coordinate has only its new u.
-  [[gnu::always_inline]] bool add(LpCoordinate<Real>& coordinate, Real amount) {
+  [[gnu::always_inline]] bool add(LpCoordinate<Real>& coordinate, const Real& amount) {
     const auto [before, old_slope, settled] = coordinate;
     const Real after = coordinate.u = before + amount * per_unit;
     const Real slope = exponent.slope(after);
@@ -93,19 +94,19 @@ struct LpSums {
     return true;
   }
 
-  void set_root(Real value) {
+  void set_root(const Real& value) {
     root = value;
     support = unit * root;
     ratio = Exponent::ratio(root, total);
   }
 
-  void set_unit(Real value) {
+  void set_unit(const Real& value) {
     unit = value;
     per_unit = radius / unit;
     support = unit * root;
   }
 
-  void tally_maximiser(Real rounds) { held = held + rounds * radius * ratio; }
+  void tally_maximiser(const Real& rounds) { held = held + rounds * radius * ratio; }
 
   Exponent exponent;
   double radius;

@@ -9,12 +9,12 @@ namespace rotund {
 template <class Real = double>
 struct Wear {
   /// Records an update that left the sum at `size`. True while the sum can be trusted.
-  auto bears(Real size) {
+  auto bears(const Real& size) {
     const Real square = size * size;
     squares = squares + square;
     return squares < budget * square;
   }
-  void reset(Real size) { squares = size * size; }
+  void reset(const Real& size) { squares = size * size; }
   void archive(Archive& archive) { archive(squares); }
 
   /// About this many updates at one size are allowed, for an error of sqrt(budget) roundings.
