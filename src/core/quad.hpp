@@ -64,8 +64,8 @@ struct Quad : FourLanes<double> {
 
 inline Quad::Mask both(const Quad::Mask& a, const Quad::Mask& b) { return a.lanes & b.lanes; }
 inline bool all(const Quad::Mask& mask) {
-  const auto pair = __builtin_shufflevector(mask.lanes, mask.lanes, 0, 1) &
-                    __builtin_shufflevector(mask.lanes, mask.lanes, 2, 3);
+  using Bits [[gnu::vector_size(16)]] = std::int64_t;
+  const Bits pair = Bits{mask[0], mask[1]} & Bits{mask[2], mask[3]};
 #ifdef __x86_64__
   using Pair [[gnu::vector_size(16)]] = double;
   return __builtin_ia32_movmskpd(reinterpret_cast<Pair>(pair)) == 3;
