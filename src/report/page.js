@@ -3,7 +3,8 @@
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart.
 const PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"];
-const DASHES = { dashed: [8, 5], dotted: [2, 4] };
+// A legend strokes 40 pixels out and back. These patterns land on themselves, so their gaps stay.
+const DASHES = { dashed: [8, 4], dotted: [2, 4] };
 const colourOf = (number) => (number < 0 ? "#7b8794" : PALETTE[number % PALETTE.length]);
 
 Chart.defaults.animation = false;
