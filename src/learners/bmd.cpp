@@ -54,8 +54,8 @@ class Bmd final : public Sprinter {
 
   void archive(Archive& archive) override {
     archive(*dual_, schedule_, played_, horizon_);
-    Archive::require(played_ >= 0 && played_ <= horizon_ && horizon_ > 0 && dual_->support() >= 0 &&
-                     dual_->support() < 1e16);
+    Archive::require(played_ >= 0 && played_ <= horizon_ && horizon_ > 0);
+    require_sound_odds(dual_->support());
     set_steps();
   }
 

@@ -27,6 +27,9 @@ template <class Real>
                  odds);
 }
 
+/// Refuses odds that only a damaged state can have, and whose wait would overflow.
+inline void require_sound_odds(double odds) { Archive::require(odds >= 0 && odds < 1e16); }
+
 /// The draws of some consecutive probes.
 struct ProbeDraws {
   std::size_t axis(std::size_t k) const { return signed_axes[k] >> 1; }
@@ -50,7 +53,7 @@ class ProbeSchedule {
   /// Uses up rounds of the wait, at most `most`, and returns their number. 0 means that the probe
   /// is due now, along `axis` and `sign`.
   std::int64_t hold(double odds, std::int64_t most) {
-    Archive::require(odds >= 0 && odds < 1e16);  // stored damage may show only after a step
+    require_sound_odds(odds);  // stored damage may show only after a step
     const std::int64_t wait = take_wait(odds);
     const std::int64_t rounds = std::min(wait, most);
     wait_ = wait == 0 ? kUndrawn : wait - rounds;
