@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <map>
 
 #include "measure.hpp"
 #include "rotund/core/random.hpp"
@@ -11,8 +10,6 @@
 
 namespace rotund::bench {
 namespace {
-
-constexpr int kTurns = 9;
 
 struct Timing {
   double per_round, per_probe, regret;  // nanoseconds, for one replicate
@@ -28,6 +25,23 @@ Timing time_run(const RunOptions& options, int repeats = 3) {
   const LearnerResult& result = summary.learners[0];
   return {each / static_cast<double>(summary.rounds), each / result.measured_rounds,
           result.regret.mean};
+}
+
+/// Each side's quickest timing. Taking turns gives all the same chance of a quiet machine.
+std::vector<Timing> take_turns(const std::vector<std::function<Timing()>>& sides) {
+  constexpr int kTurns = 9;
+  std::vector<Timing> quickest(sides.size());
+  for (int turn = 0; turn < kTurns; ++turn) {
+    for (std::size_t k = 0; k < sides.size(); ++k) {
+      const Timing timing = sides[k]();
+      if (turn == 0 || timing.per_round < quickest[k].per_round) quickest[k] = timing;
+    }
+  }
+  return quickest;
+}
+
+std::function<Timing()> one_run(const RunOptions& options) {
+  return [options] { return time_run(options, 1); };
 }
 
 RunOptions bmd_on(const std::string& set, double rounds, std::int64_t replicates) {
@@ -49,19 +63,16 @@ Matrix gaussian(std::size_t rows, std::size_t columns) {
 
 void bench_bmd() {
   for (const double p : {2.0, 1.5}) {
-    // Taking turns gives each side the same chance of a quiet machine.
-    double literal = 1e300;
-    std::map<std::int64_t, Timing> quickest{{1, {1e300}}, {16, {1e300}}};
-    for (int turn = 0; turn < kTurns; ++turn) {
+    const auto run_literal = [p] {
       const Finished run =
-          run_program({ROTUND_LITERAL, "1000", exact(p), p == 2 ? "200000" : "15000"});
-      literal = std::min(literal, std::stod(run.output));
-      for (auto& [replicates, least] : quickest) {
-        const Timing own = time_run(bmd_on(fmt::format("lp:n=1000,p={}", p), 1e8, replicates), 1);
-        if (own.per_round < least.per_round) least = own;
-      }
-    }
-    for (const auto& [replicates, own] : quickest) {
+          run_program({ROTUND_LITERAL, "1000", exact(p), p == 2 ? "200000" : "10000"});
+      return Timing{std::stod(run.output)};
+    };
+    const std::string set = fmt::format("lp:n=1000,p={}", p);
+    const std::vector<Timing> quickest =
+        take_turns({run_literal, one_run(bmd_on(set, 1e8, 16)), one_run(bmd_on(set, 1e8, 1))});
+    const double literal = quickest[0].per_round;
+    for (const auto& [replicates, own] : {std::pair(16, quickest[1]), {1, quickest[2]}}) {
       fmt::print(
           "  p={}, {:2} replicates: {}x the literal algorithm ({:.3g} ns a round against {}); "
           "{:.1f} ns a probe; regret {:.2f} sqrt(nT)\n",
@@ -154,15 +165,12 @@ void bench_schatten() {
 }
 
 void bench_threads() {
-  RunOptions options = bmd_on("lp:n=1000,p=2", 1e8, 16);
-  std::map<int, double> least{{1, 1e300}, {2, 1e300}};
-  for (int turn = 0; turn < kTurns; ++turn) {
-    for (auto& [threads, time] : least) {
-      options.threads = threads;
-      time = std::min(time, time_run(options, 1).per_round);
-    }
-  }
-  fmt::print("  two threads are {:.2f}x as fast as one\n", least[1] / least[2]);
+  const RunOptions one = bmd_on("lp:n=1000,p=2", 1e8, 16);
+  RunOptions two = one;
+  two.threads = 2;
+  const std::vector<Timing> quickest = take_turns({one_run(one), one_run(two)});
+  fmt::print("  two threads are {:.2f}x as fast as one\n",
+             quickest[0].per_round / quickest[1].per_round);
 }
 
 }  // namespace rotund::bench
