@@ -11,6 +11,7 @@ import numpy as np
 import rotund
 
 ROOT = Path(__file__).resolve().parents[2]
+RELEASES = sorted(ROOT.glob("tests/fixtures/release-*"))
 ENVIRONMENT = os.environ | {
     "PYTHONPATH": os.pathsep.join(
         [str(Path(rotund.__file__).parents[1]), str(Path(__file__).parent)]

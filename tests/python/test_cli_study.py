@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from make_studies import AFTER, BEFORE, go_on, loss_of
 
 SET = ("--set", "lp:n=3")
 SPACE = """
@@ -90,10 +91,7 @@ def test_a_new_process_goes_on_as_an_unbroken_one(cli, learner):
     assert second.play(50) == unbroken.play(50)
 
 
-def test_stored_studies_resume_whole(cli, root, monkeypatch):
-    monkeypatch.syspath_prepend(root / "tests/fixtures")
-    from make_studies import AFTER, BEFORE, go_on, loss_of
-
+def test_stored_studies_resume_whole(cli, root):
     folders = list((root / "tests/fixtures").glob("studies-format-*"))
     assert folders
     for folder in folders:

@@ -3,7 +3,8 @@ import shutil
 import subprocess
 
 import pytest
-from python_support import ROOT
+from manual import code_of
+from python_support import RELEASES, ROOT
 
 BUILD = ROOT / "build"
 
@@ -26,8 +27,9 @@ def prefix(tmp_path_factory):
     return (folder / "first").rename(folder / "moved")
 
 
-def test_the_installed_package_builds_the_example_project(prefix, tmp_path):
-    source = shutil.copytree(ROOT / "examples/cpp", tmp_path / "source")
+@pytest.mark.parametrize("checkout", [ROOT, *RELEASES], ids=["today", *(r.name for r in RELEASES)])
+def test_the_installed_package_builds_the_example_project(checkout, prefix, tmp_path):
+    source = shutil.copytree(checkout / "examples/cpp", tmp_path / "source")
     output("cmake", "-GNinja", "-S", source, "-B", tmp_path / "b", f"-DCMAKE_PREFIX_PATH={prefix}")
     output("cmake", "--build", tmp_path / "b")
     printed = dict(line.split() for line in output(tmp_path / "b/rotund_example").splitlines())
@@ -37,13 +39,19 @@ def test_the_installed_package_builds_the_example_project(prefix, tmp_path):
     assert "regret" in output(prefix / "bin/rotund", "run", "--set", "lp:n=3", "--losses", "fixed")
 
 
-def test_the_manuals_code_compiles_and_runs(prefix, tmp_path):
-    (code,) = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.DOTALL)
-    (tmp_path / "main.cpp").write_text(code)
+@pytest.mark.parametrize("manual", [ROOT / "docs", *(release / "manual" for release in RELEASES)])
+def test_the_manuals_code_compiles_and_runs(manual, prefix, tmp_path):
+    (tmp_path / "main.cpp").write_text(code_of(manual / "cpp.md", "cpp"))
     library = next(prefix.rglob("librotund.so"))
     flags = ["-std=c++20", f"-I{prefix}/include", library, f"-Wl,-rpath,{library.parent}"]
     output("c++", tmp_path / "main.cpp", *flags, "-o", tmp_path / "main")
     assert float(output(tmp_path / "main")) == pytest.approx(0.3, abs=0.02)
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
+def test_released_headers_keep_their_paths(release, prefix):
+    for name in (release / "headers.txt").read_text().split():
+        assert (prefix / "include" / name).is_file(), name
 
 
 def test_the_headers_need_only_each_other_and_the_standard_library(prefix):

@@ -10,6 +10,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from make_studies import BEFORE, LEFT_OPEN, loss_of
 from python_support import Ball, bowl, play, python
 
 import rotund
@@ -172,10 +173,7 @@ def test_a_damaged_pickle_is_refused():
         pickle.loads(saved)
 
 
-def test_a_study_of_the_first_format_resumes_whole(root, tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(root / "tests/fixtures")
-    from make_studies import BEFORE, LEFT_OPEN, loss_of
-
+def test_a_study_of_the_first_format_resumes_whole(root, tmp_path):
     folder = root / "tests/fixtures/studies-format-1"
     with Study(path=shutil.copy(folder / "triples.db", tmp_path)) as study:
         study.tell(LEFT_OPEN, loss_of(LEFT_OPEN))
