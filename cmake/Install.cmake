@@ -1,8 +1,9 @@
-# The installed package: the program, one shared library, and the headers that src/rotund.hpp lists.
+# The installed package: the program, one shared library, and the headers of include/.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
-rotund_library(rotund_shared SHARED)
+add_library(rotund_shared SHARED)
+target_link_libraries(rotund_shared PRIVATE rotund_objects)
 add_library(rotund::rotund ALIAS rotund_shared)
 # Before 1.0, a minor release may change the binary interface.
 set_target_properties(rotund_shared PROPERTIES
@@ -10,19 +11,11 @@ set_target_properties(rotund_shared PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_features(rotund_shared PUBLIC cxx_std_20)
 target_include_directories(rotund_shared INTERFACE
-  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 target_link_options(rotund_shared PRIVATE
   "$<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map>")
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/rotund.hpp)
-file(STRINGS src/rotund.hpp public_headers REGEX "^#include")
-list(TRANSFORM public_headers REPLACE "#include \"rotund/(.*)\"" "\\1")
-foreach(header rotund.hpp ${public_headers})
-  cmake_path(GET header PARENT_PATH folder)
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/include/rotund/${folder}")
-  file(CREATE_LINK "${PROJECT_SOURCE_DIR}/src/${header}" "${PROJECT_BINARY_DIR}/include/rotund/${header}" SYMBOLIC)
-  install(FILES "src/${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/rotund/${folder}")
-endforeach()
+install(DIRECTORY include/rotund DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/rotund")
 write_basic_package_version_file(rotund-config-version.cmake COMPATIBILITY AnyNewerVersion)

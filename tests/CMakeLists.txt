@@ -5,6 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS cpp/*.cpp)
 add_executable(rotund_tests ${sources})
 target_link_libraries(rotund_tests PRIVATE scenarios GTest::gtest_main rapidcheck)
 target_compile_definitions(rotund_tests PRIVATE ROTUND_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+rotund_precompile(rotund_tests <gtest/gtest.h>)
 add_test(NAME rotund_tests COMMAND rotund_tests --gtest_brief=1)
 
 # Without libFuzzer it is only compiled, which keeps it in step with the library.

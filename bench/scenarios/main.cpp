@@ -7,8 +7,8 @@
 #include <cmath>
 #include <span>
 
-#include "rotund/core/statistics.hpp"
-#include "rotund/core/text.hpp"
+#include "core/text.hpp"
+#include "numeric/statistics.hpp"
 #include "scenarios.hpp"
 
 namespace rotund::scenarios {

@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "rotund/core/statistics.hpp"
+#include "numeric/statistics.hpp"
 #include "world.hpp"
 
 namespace rotund::scenarios {

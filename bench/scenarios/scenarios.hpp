@@ -4,7 +4,7 @@
 #include <limits>
 #include <string>
 
-#include "rotund/core/kernels.hpp"
+#include "numeric/kernels.hpp"
 #include "rotund/io/table.hpp"
 
 // Problems that users bring, played through a study.

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/random.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "numeric/random.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund::scenarios {
 

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "core/text.hpp"
 #include "measure.hpp"
-#include "rotund/core/random.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/services/prepared_run.hpp"
+#include "numeric/random.hpp"
+#include "simulation/prepared_run.hpp"
 #include "svd.hpp"
 
 namespace rotund::bench {

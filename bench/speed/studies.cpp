@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "learners/learner_kinds.hpp"
 #include "measure.hpp"
-#include "rotund/catalog/learner_kinds.hpp"
-#include "rotund/catalog/set_kinds.hpp"
 #include "rotund/services/study.hpp"
-#include "rotund/store/database.hpp"
+#include "sets/set_kinds.hpp"
+#include "tuning/store/database.hpp"
 
 namespace rotund::bench {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/core/matrix.hpp"
+#include "numeric/matrix.hpp"
 
 namespace rotund::bench {
 

@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund::python {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "page/text_table.hpp"
 #include "rotund/io/table.hpp"
-#include "rotund/report/wording.hpp"
 
 // Values between Python and C++. The Python layer has checked their types, with better messages.
 namespace rotund::python {

@@ -1,9 +1,8 @@
 #include "bindings.hpp"
+#include "catalog/catalogue.hpp"
 #include "convert.hpp"
-#include "rotund/catalog/catalogue.hpp"
+#include "io/files.hpp"
 #include "rotund/core/error.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/services/json.hpp"
 #include "rotund/services/version.hpp"
 
 namespace rotund::python {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "convert.hpp"
+#include "core/refuse.hpp"
 #include "gil.hpp"
-#include "rotund/core/refuse.hpp"
 
 namespace rotund::python {
 namespace {

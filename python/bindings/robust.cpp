@@ -2,8 +2,8 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/text.hpp"
 #include "gil.hpp"
-#include "rotund/core/text.hpp"
 #include "rotund/services/fit.hpp"
 #include "rotund/services/row_sampler.hpp"
 

@@ -2,11 +2,12 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/text.hpp"
 #include "gil.hpp"
+#include "io/columns.hpp"
 #include "python_set.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/columns.hpp"
-#include "rotund/services/prepared_run.hpp"
+#include "simulation/prepared_run.hpp"
+#include "simulation/run_wording.hpp"
 
 namespace rotund::python {
 namespace {

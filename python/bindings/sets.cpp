@@ -1,10 +1,10 @@
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 #include "gil.hpp"
 #include "python_set.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/services/json.hpp"
+#include "simulation/json.hpp"
 
 namespace rotund::python {
 namespace {

@@ -5,13 +5,14 @@
 #include "ask_maker.hpp"
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 #include "gil.hpp"
+#include "io/files.hpp"
 #include "python_set.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/services/json.hpp"
+#include "tuning/json.hpp"
+#include "tuning/study_wording.hpp"
 
 namespace rotund::python {
 namespace {

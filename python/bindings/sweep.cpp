@@ -2,13 +2,13 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
 #include "gil.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/io/table_builder.hpp"
-#include "rotund/report/sweep_report.hpp"
-#include "rotund/services/sweep_log.hpp"
+#include "io/files.hpp"
+#include "io/table_builder.hpp"
+#include "simulation/sweep_cells.hpp"
+#include "simulation/sweep_report.hpp"
 
 namespace rotund::python {
 namespace {

@@ -1,13 +1,14 @@
-#include "rotund/catalog/catalogue.hpp"
+#include "catalog/catalogue.hpp"
 
 #include <fmt/core.h>
 
-#include "rotund/catalog/learner_kinds.hpp"
-#include "rotund/catalog/loss_kinds.hpp"
-#include "rotund/catalog/set_kinds.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/robust/sampler.hpp"
-#include "rotund/robust/solve.hpp"
+#include "core/text.hpp"
+#include "io/json.hpp"
+#include "learners/learner_kinds.hpp"
+#include "robust/samplers/sampler.hpp"
+#include "robust/solvers/solve.hpp"
+#include "sets/set_kinds.hpp"
+#include "simulation/losses/loss_kinds.hpp"
 
 namespace rotund {
 namespace {
@@ -47,6 +48,25 @@ std::string catalogue_text(std::string_view name) {
   }
   if (parts.empty()) refuse_kind("family or kind", name, known);
   return joined(parts, "\n");
+}
+
+std::string catalogue_json() {
+  Json json;
+  for (const Family& family : catalogue()) {
+    for (const Kind& kind : family.kinds) {
+      Json keys = Json::array();
+      for (const Key& key : kind.keys) {
+        keys.push_back({{"name", key.name},
+                        {"default", key.fallback.empty() ? Json() : Json(key.fallback)},
+                        {"help", key.help}});
+      }
+      json[std::string(family.name)].push_back({{"kind", kind.name},
+                                                {"summary", kind.summary},
+                                                {"keys", keys},
+                                                {"source", kind.source}});
+    }
+  }
+  return line_of(json);
 }
 
 }  // namespace rotund

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/core/arguments.hpp"
+#include "core/arguments.hpp"
 
 namespace rotund {
 
@@ -14,5 +14,8 @@ std::vector<Family> catalogue();
 
 /// The catalogue as Markdown, which reads well in a terminal too. `name` keeps one family or kind.
 std::string catalogue_text(std::string_view name = {});
+
+/// The same as one line of JSON, by family.
+std::string catalogue_json();
 
 }  // namespace rotund

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flags.hpp"
+#include "cli/flags.hpp"
 
 namespace rotund::cli {
 

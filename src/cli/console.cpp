@@ -1,4 +1,4 @@
-#include "console.hpp"
+#include "cli/console.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -8,7 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
-#include "rotund/io/files.hpp"
+#include "io/files.hpp"
 
 namespace rotund::cli {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <memory>
 
-#include "commands.hpp"
-#include "console.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/report/wording.hpp"
-#include "rotund/services/json.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "io/files.hpp"
+#include "page/text_table.hpp"
+#include "robust/json.hpp"
 
 namespace rotund::cli {
 namespace {

@@ -1,9 +1,9 @@
-#include "flags.hpp"
+#include "cli/flags.hpp"
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
-#include "rotund/core/refuse.hpp"
+#include "core/refuse.hpp"
 #include "rotund/services/version.hpp"
 
 namespace rotund::cli {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/text.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
 #include "rotund/services/data_source.hpp"
 
 namespace CLI {

@@ -1,8 +1,8 @@
 #include <csignal>
 #include <new>
 
-#include "commands.hpp"
-#include "console.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "rotund/core/error.hpp"
 
 namespace {

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "commands.hpp"
-#include "console.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
 #include "rotund/services/predict.hpp"
 
 namespace rotund::cli {

@@ -3,13 +3,13 @@
 #include <iostream>
 #include <memory>
 
-#include "commands.hpp"
-#include "console.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/report/wording.hpp"
-#include "rotund/services/json.hpp"
-#include "rotund/services/protocol.hpp"
-#include "rotund/services/tune.hpp"
+#include "cli/commands.hpp"
+#include "cli/console.hpp"
+#include "core/refuse.hpp"
+#include "tuning/command/tune.hpp"
+#include "tuning/json.hpp"
+#include "tuning/serve/protocol.hpp"
+#include "tuning/study_wording.hpp"
 
 namespace rotund::cli {
 namespace {

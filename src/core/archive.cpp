@@ -1,4 +1,4 @@
-#include "rotund/core/archive.hpp"
+#include "core/archive.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,10 +1,10 @@
-#include "rotund/core/arguments.hpp"
+#include "core/arguments.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 

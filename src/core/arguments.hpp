@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rotund/core/spec.hpp"
+#include "core/spec.hpp"
 
 namespace rotund {
 

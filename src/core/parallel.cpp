@@ -1,4 +1,4 @@
-#include "rotund/core/parallel.hpp"
+#include "core/parallel.hpp"
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_pipeline.h>
@@ -10,7 +10,7 @@
 #include <future>
 #include <mutex>
 
-#include "rotund/core/refuse.hpp"
+#include "core/refuse.hpp"
 
 namespace rotund {
 

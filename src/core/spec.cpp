@@ -1,9 +1,9 @@
-#include "rotund/core/spec.hpp"
+#include "core/spec.hpp"
 
 #include <algorithm>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 namespace {

@@ -1,4 +1,4 @@
-#include "rotund/core/text.hpp"
+#include "core/text.hpp"
 
 #include <fast_float/fast_float.h>
 
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "rotund/core/refuse.hpp"
+#include "core/refuse.hpp"
 
 namespace rotund {
 namespace {

@@ -1,4 +1,4 @@
-#include "rotund/io/cells.hpp"
+#include "io/cells.hpp"
 
 #include <csv.h>
 
@@ -6,9 +6,9 @@
 #include <array>
 #include <new>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 namespace {

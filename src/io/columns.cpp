@@ -1,14 +1,14 @@
-#include "rotund/io/columns.hpp"
+#include "io/columns.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 #include <unordered_map>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
-#include "rotund/io/suspects.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
+#include "io/suspects.hpp"
 
 namespace rotund {
 namespace {

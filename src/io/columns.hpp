@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rotund/io/layout.hpp"
+#include "io/layout.hpp"
 
 namespace rotund {
 

@@ -1,4 +1,4 @@
-#include "rotund/io/files.hpp"
+#include "io/files.hpp"
 
 #include <csv.h>
 #include <sys/file.h>
@@ -10,7 +10,7 @@
 #include <set>
 #include <system_error>
 
-#include "rotund/core/refuse.hpp"
+#include "core/refuse.hpp"
 
 namespace rotund {
 namespace fs = std::filesystem;

@@ -1,4 +1,4 @@
-#include "rotund/io/layout.hpp"
+#include "io/layout.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,9 +7,9 @@
 #include <set>
 #include <tuple>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
 
 namespace rotund {
 namespace {

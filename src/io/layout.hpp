@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rotund/io/records.hpp"
+#include "io/records.hpp"
 #include "rotund/io/table.hpp"
 
 namespace rotund {

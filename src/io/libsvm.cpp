@@ -1,17 +1,17 @@
-#include "rotund/io/libsvm.hpp"
+#include "io/libsvm.hpp"
 
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
-#include "rotund/io/levels.hpp"
-#include "rotund/io/lines.hpp"
-#include "rotund/io/npy.hpp"
-#include "rotund/io/sparse_builder.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
+#include "io/levels.hpp"
+#include "io/lines.hpp"
+#include "io/npy.hpp"
+#include "io/sparse_builder.hpp"
 
 namespace rotund {
 namespace {

@@ -1,10 +1,10 @@
-#include "rotund/io/lines.hpp"
+#include "io/lines.hpp"
 
 #include <utility>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "rotund/io/files.hpp"
+#include "io/files.hpp"
 
 namespace rotund {
 

@@ -1,10 +1,10 @@
-#include "rotund/io/matrix_value.hpp"
+#include "io/matrix_value.hpp"
 
 #include <cmath>
 #include <iterator>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "rotund/core/matrix.hpp"
+#include "numeric/matrix.hpp"
 #include "rotund/io/table.hpp"
 
 namespace rotund {

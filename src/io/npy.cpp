@@ -1,4 +1,4 @@
-#include "rotund/io/npy.hpp"
+#include "io/npy.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,13 +6,13 @@
 #include <cstring>
 #include <map>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
-#include "rotund/io/columns.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/io/table_builder.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
+#include "io/columns.hpp"
+#include "io/files.hpp"
+#include "io/table_builder.hpp"
 
 namespace rotund {
 namespace {

@@ -1,11 +1,11 @@
-#include "rotund/io/number_style.hpp"
+#include "io/number_style.hpp"
 
 #include <algorithm>
 #include <regex>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/layout.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/layout.hpp"
 
 namespace rotund {
 namespace {

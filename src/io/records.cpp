@@ -1,11 +1,11 @@
-#include "rotund/io/records.hpp"
+#include "io/records.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
 
 namespace rotund {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "rotund/io/lines.hpp"
+#include "io/lines.hpp"
 
 namespace rotund {
 

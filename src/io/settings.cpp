@@ -1,13 +1,13 @@
-#include "rotund/io/settings.hpp"
+#include "io/settings.hpp"
 
 #include <toml++/toml.h>
 
 #include <algorithm>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/files.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
 
 namespace rotund {
 namespace {

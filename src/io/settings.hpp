@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rotund/core/arguments.hpp"
+#include "core/arguments.hpp"
 
 namespace rotund {
 

@@ -1,11 +1,11 @@
-#include "rotund/io/sparse_builder.hpp"
+#include "io/sparse_builder.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
 
 namespace rotund {
 

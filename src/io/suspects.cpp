@@ -1,4 +1,4 @@
-#include "rotund/io/suspects.hpp"
+#include "io/suspects.hpp"
 
 #include <algorithm>
 #include <chrono>
@@ -7,9 +7,9 @@
 #include <initializer_list>
 #include <set>
 
-#include "rotund/core/kernels.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
+#include "numeric/kernels.hpp"
 
 namespace rotund {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "rotund/io/layout.hpp"
+#include "io/layout.hpp"
 
 namespace rotund {
 

@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/cells.hpp"
-#include "rotund/io/columns.hpp"
-#include "rotund/io/layout.hpp"
-#include "rotund/io/levels.hpp"
-#include "rotund/io/npy.hpp"
-#include "rotund/io/number_style.hpp"
-#include "rotund/io/records.hpp"
-#include "rotund/io/table_builder.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/cells.hpp"
+#include "io/columns.hpp"
+#include "io/layout.hpp"
+#include "io/levels.hpp"
+#include "io/npy.hpp"
+#include "io/number_style.hpp"
+#include "io/records.hpp"
+#include "io/table_builder.hpp"
 
 namespace rotund {
 namespace {

@@ -1,4 +1,4 @@
-#include "rotund/io/table_builder.hpp"
+#include "io/table_builder.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <new>
 
-#include "rotund/core/refuse.hpp"
+#include "core/refuse.hpp"
 
 namespace rotund {
 namespace {

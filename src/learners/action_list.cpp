@@ -1,12 +1,12 @@
-#include "rotund/learners/action_list.hpp"
+#include "learners/action_list.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/decompositions.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "numeric/decompositions.hpp"
 
 namespace rotund {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rotund/core/random.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "numeric/random.hpp"
+#include "sets/geometry.hpp"
 
 // What learners on a list of actions share.
 namespace rotund {

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/learners/probe_schedule.hpp"
-#include "rotund/learners/rivals.hpp"
-#include "rotund/sets/lp_ball.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "learners/probe_schedule.hpp"
+#include "learners/rivals.hpp"
+#include "sets/lp_ball.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund {
 namespace {

@@ -1,12 +1,12 @@
-#include "rotund/learners/bmd.hpp"
+#include "learners/bmd.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "rotund/learners/probe_schedule.hpp"
-#include "rotund/sets/lp_quad.hpp"
+#include "learners/probe_schedule.hpp"
+#include "sets/lp_lanes.hpp"
 
 namespace rotund {
 namespace {

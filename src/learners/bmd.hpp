@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "rotund/learners/plan.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "learners/plan.hpp"
+#include "sets/geometry.hpp"
 
 // Bandit mirror descent: Algorithm 1 of Kerdreux, Roux, d'Aspremont and Pokutta, run on the dual
 // point. docs/theory.md derives it.

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "rotund/core/text.hpp"
-#include "rotund/learners/bmd.hpp"
+#include "core/text.hpp"
+#include "learners/bmd.hpp"
 
 namespace rotund {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "rotund/core/archive.hpp"
-#include "rotund/core/kernels.hpp"
+#include "core/archive.hpp"
+#include "numeric/kernels.hpp"
 
 // Two ways in which `triples` notices that the best action has moved.
 namespace rotund {

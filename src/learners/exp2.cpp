@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/learners/action_list.hpp"
-#include "rotund/learners/rivals.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "learners/action_list.hpp"
+#include "learners/rivals.hpp"
 
 namespace rotund {
 namespace {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <memory>
 
-#include "rotund/core/archive.hpp"
-#include "rotund/core/parallel.hpp"
-#include "rotund/sets/action.hpp"
+#include "core/archive.hpp"
+#include "core/parallel.hpp"
+#include "sets/action.hpp"
 
 namespace rotund {
 

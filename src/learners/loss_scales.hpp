@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "rotund/core/archive.hpp"
+#include "core/archive.hpp"
 
 // What `triples` knows about the size of the loss. No loss is ever squared, so none overflows.
 namespace rotund {

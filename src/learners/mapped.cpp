@@ -1,6 +1,6 @@
-#include "rotund/learners/mapped.hpp"
+#include "learners/mapped.hpp"
 
-#include "rotund/sets/affine.hpp"
+#include "sets/affine.hpp"
 
 namespace rotund {
 namespace {

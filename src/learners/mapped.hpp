@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rotund/learners/plan.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "learners/plan.hpp"
+#include "sets/geometry.hpp"
 
 namespace rotund {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/learners/rivals.hpp"
+#include "learners/rivals.hpp"
 
 namespace rotund {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "rotund/core/random.hpp"
-#include "rotund/learners/learner.hpp"
+#include "learners/learner.hpp"
+#include "numeric/random.hpp"
 
 namespace rotund {
 

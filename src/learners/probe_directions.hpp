@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/core/random.hpp"
+#include "numeric/random.hpp"
 
 namespace rotund {
 

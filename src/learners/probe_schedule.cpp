@@ -1,4 +1,4 @@
-#include "rotund/learners/probe_schedule.hpp"
+#include "learners/probe_schedule.hpp"
 
 namespace rotund {
 

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "rotund/core/quad.hpp"
-#include "rotund/core/random.hpp"
+#include "numeric/lanes.hpp"
+#include "numeric/random.hpp"
 
 namespace rotund {
 

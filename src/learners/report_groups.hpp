@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "rotund/core/archive.hpp"
+#include "core/archive.hpp"
 
 namespace rotund {
 

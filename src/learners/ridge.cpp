@@ -1,4 +1,4 @@
-#include "rotund/learners/ridge.hpp"
+#include "learners/ridge.hpp"
 
 #include <cmath>
 

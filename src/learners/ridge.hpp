@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rotund/core/archive.hpp"
-#include "rotund/core/matrix.hpp"
+#include "core/archive.hpp"
+#include "numeric/matrix.hpp"
 
 namespace rotund {
 

@@ -1,4 +1,4 @@
-#include "rotund/learners/rivals.hpp"
+#include "learners/rivals.hpp"
 
 namespace rotund {
 

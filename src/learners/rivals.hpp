@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rotund/core/arguments.hpp"
-#include "rotund/learners/plan.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "core/arguments.hpp"
+#include "learners/plan.hpp"
+#include "sets/geometry.hpp"
 
 // Each function reads a learner's keys, fills in its textbook tuning for the horizon, and returns
 // its plan. The catalogue declares the keys, and has checked that the set suits the learner.

@@ -2,7 +2,7 @@
 // of the iterate's Dikin ellipsoid.
 #include <cmath>
 
-#include "rotund/learners/rivals.hpp"
+#include "learners/rivals.hpp"
 
 namespace rotund {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/learners/report_groups.hpp"
-#include "rotund/learners/rivals.hpp"
+#include "learners/report_groups.hpp"
+#include "learners/rivals.hpp"
 
 namespace rotund {
 namespace {

@@ -1,4 +1,4 @@
-#include "rotund/learners/triples.hpp"
+#include "learners/triples.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,11 +6,11 @@
 #include <limits>
 #include <utility>
 
-#include "rotund/learners/change_detectors.hpp"
-#include "rotund/learners/loss_scales.hpp"
-#include "rotund/learners/probe_directions.hpp"
-#include "rotund/learners/report_groups.hpp"
-#include "rotund/sets/lp_ball.hpp"
+#include "learners/change_detectors.hpp"
+#include "learners/loss_scales.hpp"
+#include "learners/probe_directions.hpp"
+#include "learners/report_groups.hpp"
+#include "sets/lp_ball.hpp"
 
 namespace rotund {
 namespace {

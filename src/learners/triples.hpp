@@ -1,8 +1,8 @@
 #pragma once
 
-#include "rotund/core/random.hpp"
-#include "rotund/learners/learner.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "learners/learner.hpp"
+#include "numeric/random.hpp"
+#include "sets/geometry.hpp"
 
 namespace rotund {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "rotund/core/kernels.hpp"
+#include "numeric/kernels.hpp"
 
 namespace rotund {
 

@@ -1,8 +1,8 @@
-#include "rotund/sets/affine.hpp"
+#include "sets/affine.hpp"
 
 #include <algorithm>
 
-#include "rotund/core/borrowed.hpp"
+#include "numeric/borrowed.hpp"
 
 namespace rotund {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
-#include "rotund/core/random.hpp"
-#include "rotund/sets/geometry.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "numeric/random.hpp"
+#include "sets/geometry.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund {
 namespace {

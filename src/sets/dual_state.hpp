@@ -1,7 +1,7 @@
 #pragma once
 
-#include "rotund/core/archive.hpp"
-#include "rotund/sets/action.hpp"
+#include "core/archive.hpp"
+#include "sets/action.hpp"
 
 namespace rotund {
 

@@ -1,10 +1,10 @@
-#include "rotund/sets/elastic_net_ball.hpp"
+#include "sets/elastic_net_ball.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/roots.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "numeric/roots.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund {
 

@@ -1,18 +1,18 @@
-#include "rotund/sets/ellipsoid.hpp"
+#include "sets/ellipsoid.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "rotund/core/arguments.hpp"
-#include "rotund/core/decompositions.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/random.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/sets/affine.hpp"
-#include "rotund/sets/ellipsoid_dual.hpp"
-#include "rotund/sets/lp_ball.hpp"
+#include "core/arguments.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "numeric/decompositions.hpp"
+#include "numeric/random.hpp"
+#include "sets/affine.hpp"
+#include "sets/ellipsoid_dual.hpp"
+#include "sets/lp_ball.hpp"
 
 namespace rotund {
 namespace {

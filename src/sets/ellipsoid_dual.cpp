@@ -1,8 +1,8 @@
-#include "rotund/sets/ellipsoid_dual.hpp"
+#include "sets/ellipsoid_dual.hpp"
 
 #include <cmath>
 
-#include "rotund/sets/lp_dual.hpp"
+#include "sets/lp_dual.hpp"
 
 namespace rotund {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/sets/affine.hpp"
+#include "sets/affine.hpp"
 
 namespace rotund {
 

@@ -1,11 +1,11 @@
-#include "rotund/sets/geometry.hpp"
+#include "sets/geometry.hpp"
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "rotund/core/borrowed.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/text.hpp"
+#include "core/limits.hpp"
+#include "core/text.hpp"
+#include "numeric/borrowed.hpp"
 
 namespace rotund {
 namespace {

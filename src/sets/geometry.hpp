@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "rotund/core/matrix.hpp"
+#include "numeric/matrix.hpp"
 #include "rotund/sets/action_set.hpp"
-#include "rotund/sets/dual_state.hpp"
+#include "sets/dual_state.hpp"
 
 namespace rotund {
 

@@ -1,10 +1,10 @@
-#include "rotund/sets/group_ball.hpp"
+#include "sets/group_ball.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/borrowed.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "numeric/borrowed.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund {
 

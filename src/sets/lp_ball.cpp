@@ -1,7 +1,7 @@
-#include "rotund/sets/lp_ball.hpp"
+#include "sets/lp_ball.hpp"
 
-#include "rotund/sets/lp_dual.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "sets/lp_dual.hpp"
+#include "sets/lp_norm.hpp"
 
 namespace rotund {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "rotund/sets/dual_state.hpp"
-#include "rotund/sets/lp_sums.hpp"
+#include "sets/dual_state.hpp"
+#include "sets/lp_sums.hpp"
 
 namespace rotund {
 

@@ -1,11 +1,11 @@
-#include "rotund/sets/lp_norm.hpp"
+#include "sets/lp_norm.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "rotund/core/borrowed.hpp"
-#include "rotund/core/roots.hpp"
+#include "numeric/borrowed.hpp"
+#include "numeric/roots.hpp"
 
 namespace rotund {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/sets/geometry.hpp"
+#include "sets/geometry.hpp"
 
 // The unit lp ball, for 1 <= p <= infinity. Other sets apply it to singular values or to groups.
 namespace rotund {

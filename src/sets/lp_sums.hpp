@@ -3,8 +3,8 @@
 #include <array>
 #include <cmath>
 
-#include "rotund/core/quad.hpp"
-#include "rotund/sets/wear.hpp"
+#include "numeric/lanes.hpp"
+#include "sets/wear.hpp"
 
 // The arithmetic of an lp ball's dual state. `Real` is double, or Quad for four states at once.
 namespace rotund {

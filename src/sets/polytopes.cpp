@@ -1,8 +1,8 @@
-#include "rotund/sets/polytopes.hpp"
+#include "sets/polytopes.hpp"
 
 #include <algorithm>
 
-#include "rotund/core/limits.hpp"
+#include "core/limits.hpp"
 
 namespace rotund {
 

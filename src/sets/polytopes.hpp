@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/sets/geometry.hpp"
+#include "sets/geometry.hpp"
 
 namespace rotund {
 

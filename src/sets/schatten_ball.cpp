@@ -1,12 +1,12 @@
-#include "rotund/sets/schatten_ball.hpp"
+#include "sets/schatten_ball.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/decompositions.hpp"
-#include "rotund/sets/lp_dual.hpp"
-#include "rotund/sets/lp_norm.hpp"
-#include "rotund/sets/schatten_dual.hpp"
+#include "numeric/decompositions.hpp"
+#include "sets/lp_dual.hpp"
+#include "sets/lp_norm.hpp"
+#include "sets/schatten_dual.hpp"
 
 namespace rotund {
 

@@ -1,11 +1,11 @@
-#include "rotund/sets/schatten_dual.hpp"
+#include "sets/schatten_dual.hpp"
 
 #include <cmath>
 #include <utility>
 
-#include "rotund/core/moving_eigensystem.hpp"
-#include "rotund/sets/lp_norm.hpp"
-#include "rotund/sets/wear.hpp"
+#include "numeric/moving_eigensystem.hpp"
+#include "sets/lp_norm.hpp"
+#include "sets/wear.hpp"
 
 namespace rotund {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "rotund/sets/dual_state.hpp"
+#include "sets/dual_state.hpp"
 
 namespace rotund {
 

@@ -1,13 +1,13 @@
-#include "rotund/sets/user_set.hpp"
+#include "sets/user_set.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/arguments.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/sets/affine.hpp"
+#include "core/arguments.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "sets/affine.hpp"
 
 namespace rotund {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/core/archive.hpp"
+#include "core/archive.hpp"
 
 namespace rotund {
 

@@ -1,11 +1,11 @@
-#include "rotund/simulation/exponents.hpp"
+#include "simulation/exponents.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <tuple>
 
-#include "rotund/core/statistics.hpp"
+#include "numeric/statistics.hpp"
 
 namespace rotund {
 namespace {

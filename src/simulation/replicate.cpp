@@ -1,4 +1,4 @@
-#include "rotund/simulation/replicate.hpp"
+#include "simulation/replicate.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,9 +2,9 @@
 
 #include <deque>
 
-#include "rotund/learners/plan.hpp"
-#include "rotund/losses/losses.hpp"
+#include "learners/plan.hpp"
 #include "rotund/simulation/results.hpp"
+#include "simulation/losses/losses.hpp"
 
 namespace rotund {
 

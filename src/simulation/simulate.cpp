@@ -1,13 +1,13 @@
-#include "rotund/simulation/simulate.hpp"
+#include "simulation/simulate.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/core/arguments.hpp"
-#include "rotund/core/limits.hpp"
-#include "rotund/core/refuse.hpp"
-#include "rotund/core/statistics.hpp"
-#include "rotund/core/text.hpp"
+#include "core/arguments.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "numeric/statistics.hpp"
 
 namespace rotund {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "rotund/simulation/replicate.hpp"
+#include "simulation/replicate.hpp"
 
 namespace rotund {
 

@@ -1,12 +1,12 @@
+#include "learners/learner_kinds.hpp"
+#include "learners/probe_schedule.hpp"
 #include "literal_bmd.hpp"
-#include "rotund/catalog/learner_kinds.hpp"
-#include "rotund/catalog/loss_kinds.hpp"
-#include "rotund/core/statistics.hpp"
-#include "rotund/learners/probe_schedule.hpp"
+#include "numeric/statistics.hpp"
 #include "rotund/services/describe.hpp"
 #include "rotund/services/run.hpp"
 #include "rotund/services/study.hpp"
-#include "rotund/simulation/replicate.hpp"
+#include "simulation/losses/loss_kinds.hpp"
+#include "simulation/replicate.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

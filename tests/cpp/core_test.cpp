@@ -5,12 +5,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "rotund/core/arguments.hpp"
-#include "rotund/core/moving_eigensystem.hpp"
-#include "rotund/core/parallel.hpp"
-#include "rotund/core/random.hpp"
-#include "rotund/core/statistics.hpp"
-#include "rotund/core/text.hpp"
+#include "core/arguments.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
+#include "numeric/moving_eigensystem.hpp"
+#include "numeric/random.hpp"
+#include "numeric/statistics.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
+#include "io/files.hpp"
+#include "io/matrix_value.hpp"
 #include "rotund/core/error.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/io/matrix_value.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

@@ -1,13 +1,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/catalog/learner_kinds.hpp"
-#include "rotund/core/spec.hpp"
-#include "rotund/core/statistics.hpp"
-#include "rotund/learners/action_list.hpp"
-#include "rotund/learners/ridge.hpp"
-#include "rotund/losses/losses.hpp"
-#include "rotund/services/json.hpp"
+#include "core/spec.hpp"
+#include "learners/action_list.hpp"
+#include "learners/learner_kinds.hpp"
+#include "learners/ridge.hpp"
+#include "numeric/statistics.hpp"
+#include "rotund/services/run.hpp"
+#include "rotund/services/study.hpp"
+#include "simulation/json.hpp"
+#include "simulation/losses/losses.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {
@@ -117,8 +119,10 @@ TEST_P(EveryLearner, StaysUnderItsBoundAndLearns) {
       const LearnerResult& result = summary.learners[0];
       EXPECT_EQ(result.bound.has_value(), result.bound_unmet.empty());
       // Bounds are on the expectation, and single plays of scrible stray far from it.
-      EXPECT_LE(result.regret.mean - 3 * result.regret.standard_error, result.bound.value_or(6000))
-          << spec << losses;
+      if (result.bound) {
+        EXPECT_LE(result.regret.mean - 3 * result.regret.standard_error, *result.bound)
+            << spec << losses;
+      }
       if (losses[1] == 'i' && spec.find("shift") == std::string::npos) {
         EXPECT_LT(result.regret.mean, summary.do_nothing_regret()) << spec;
       }

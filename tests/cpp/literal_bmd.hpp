@@ -4,8 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "rotund/core/decompositions.hpp"
-#include "rotund/sets/action.hpp"
+#include "numeric/decompositions.hpp"
+#include "sets/action.hpp"
 
 // Algorithm 1 as printed, on the primal point. It shares no shortcut with the library.
 namespace rotund::testing {

@@ -1,10 +1,11 @@
 #include <cmath>
 
-#include "rotund/catalog/loss_kinds.hpp"
 #include "rotund/core/error.hpp"
-#include "rotund/losses/tables.hpp"
-#include "rotund/services/json.hpp"
-#include "rotund/simulation/exponents.hpp"
+#include "rotund/services/run.hpp"
+#include "simulation/exponents.hpp"
+#include "simulation/json.hpp"
+#include "simulation/losses/loss_kinds.hpp"
+#include "simulation/losses/tables.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

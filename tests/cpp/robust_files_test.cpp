@@ -1,5 +1,5 @@
-#include "rotund/io/files.hpp"
-#include "rotund/io/libsvm.hpp"
+#include "io/files.hpp"
+#include "io/libsvm.hpp"
 #include "rotund/services/fit.hpp"
 #include "rotund/services/predict.hpp"
 #include "support.hpp"

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "rotund/io/sparse_builder.hpp"
-#include "rotund/robust/certificate.hpp"
-#include "rotund/robust/directions.hpp"
-#include "rotund/robust/smoothed.hpp"
-#include "rotund/robust/sum_tree.hpp"
-#include "rotund/robust/worst_mean.hpp"
+#include "io/sparse_builder.hpp"
+#include "robust/problem/worst_mean.hpp"
+#include "robust/samplers/sum_tree.hpp"
+#include "robust/solvers/certificate.hpp"
+#include "robust/solvers/directions.hpp"
+#include "robust/solvers/smoothed.hpp"
 #include "rotund/services/fit.hpp"
 #include "rotund/services/predict.hpp"
 #include "rotund/services/row_sampler.hpp"

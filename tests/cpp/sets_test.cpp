@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "rotund/catalog/set_kinds.hpp"
-#include "rotund/sets/affine.hpp"
-#include "rotund/sets/lp_norm.hpp"
+#include "sets/affine.hpp"
+#include "sets/lp_norm.hpp"
+#include "sets/set_kinds.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

@@ -5,11 +5,11 @@
 #include <sstream>
 #include <thread>
 
-#include "rotund/io/files.hpp"
-#include "rotund/services/study_setup.hpp"
-#include "rotund/store/database.hpp"
-#include "rotund/study/engine.hpp"
+#include "io/files.hpp"
 #include "support.hpp"
+#include "tuning/engine/engine.hpp"
+#include "tuning/store/database.hpp"
+#include "tuning/study_setup.hpp"
 
 namespace rotund::testing {
 namespace {

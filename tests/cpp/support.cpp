@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <limits>
 
-#include "rotund/catalog/set_kinds.hpp"
+#include "io/files.hpp"
 #include "rotund/core/error.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/sets/affine.hpp"
+#include "sets/affine.hpp"
+#include "sets/set_kinds.hpp"
 
 namespace rotund::testing {
 

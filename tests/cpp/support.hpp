@@ -6,8 +6,8 @@
 #include <functional>
 #include <string>
 
-#include "rotund/core/random.hpp"
-#include "rotund/sets/geometry.hpp"
+#include "numeric/random.hpp"
+#include "sets/geometry.hpp"
 
 namespace rotund::testing {
 

@@ -1,9 +1,9 @@
 #include <cmath>
 
-#include "rotund/losses/losses.hpp"
 #include "rotund/services/run.hpp"
 #include "rotund/services/study.hpp"
 #include "scenarios.hpp"
+#include "simulation/losses/losses.hpp"
 #include "support.hpp"
 
 namespace rotund::testing {

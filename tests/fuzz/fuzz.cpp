@@ -8,16 +8,17 @@
 #include <map>
 #include <sstream>
 
-#include "rotund/core/spec.hpp"
-#include "rotund/core/text.hpp"
-#include "rotund/io/files.hpp"
-#include "rotund/io/libsvm.hpp"
+#include "core/spec.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "io/libsvm.hpp"
 #include "rotund/services/fit.hpp"
-#include "rotund/services/json.hpp"
 #include "rotund/services/predict.hpp"
-#include "rotund/services/protocol.hpp"
-#include "rotund/services/sweep_grid.hpp"
-#include "rotund/store/sealed.hpp"
+#include "simulation/json.hpp"
+#include "simulation/sweep_grid.hpp"
+#include "tuning/json.hpp"
+#include "tuning/serve/protocol.hpp"
+#include "tuning/store/sealed.hpp"
 
 namespace rotund {
 namespace {

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "numeric/random.hpp"
+#include "robust/problem/ambiguity.hpp"
+
+namespace rotund::robust {
+
+struct Draw {
+  std::size_t row = 0;
+  /// The mean of weight * f(row) over draws is the mean of f under the sampler's row weights.
+  double weight = 1;
+  /// What the update needs from the moment of drawing.
+  double receipt = 0;
+};
+
+/// The adversary of robust training. It learns the worst reweighting from the losses of the rows
+/// that it draws, and knows nothing of the model. Losses may come late, or never.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  virtual Draw draw() = 0;
+  virtual void tell(const Draw& draw, double loss) = 0;
+  /// The weight to use once the loss is known.
+  virtual double weight(const Draw& draw, double /*loss*/) const { return draw.weight; }
+  /// The current weight of every row, with mean 1.
+  virtual Vector row_weights() const = 0;
+};
+using SamplerPtr = std::unique_ptr<Sampler>;
+using SamplerFactory = SamplerPtr (*)(const Ambiguity& set, std::size_t rows, const Random& random);
+
+/// The paper's algorithm on the ball that is dual to the norm in the worst mean. Balls only.
+SamplerPtr make_bmd_sampler(const Ambiguity& set, std::size_t rows, const Random& random);
+SamplerPtr make_mirror_sampler(const Ambiguity& set, std::size_t rows, const Random& random);
+/// CVaR and the simplex only.
+SamplerPtr make_exp3_sampler(const Ambiguity& set, std::size_t rows, const Random& random);
+/// No bandit: it draws rows evenly, and can weigh one only when its loss is known.
+SamplerPtr make_even_sampler(const Ambiguity& set, std::size_t rows, const Random& random);
+
+struct SamplerEntry {
+  Kind kind;
+  SamplerFactory make;
+};
+const std::vector<SamplerEntry>& sampler_kinds();
+
+}  // namespace rotund::robust

@@ -1,0 +1,128 @@
+#include "robust/solvers/certificate.hpp"
+
+#include "robust/problem/worst_mean.hpp"
+
+#include <array>
+#include <cmath>
+
+namespace rotund::robust {
+namespace {
+
+/// Allowed for the rounding of a sum, as a share of the size of its terms.
+constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
+
+}  // namespace
+
+Certificate::Certificate(const Problem& problem, const Goal& goal)
+    : problem_(problem), goal_(goal), weights_(problem.rows(), 1.0), losses_(problem.rows()) {
+  const Vector baseline = problem.baseline();
+  target_origin_ = baseline.back();
+  baseline_objective_ = offer_model(baseline, Vector(problem.rows(), baseline.back()));
+  checkpoint(objective_, objective_);
+}
+
+double Certificate::risk(ConstSpan scores) {
+  problem_.workers().each(scores.size(), Workers::kLightBlock, [&](auto first, auto count) {
+    problem_.loss().values(scores.subspan(first, count), problem_.targets().subspan(first, count),
+                           Span(losses_).subspan(first, count));
+  });
+  return risk_of_losses(losses_);
+}
+
+double Certificate::risk_of_losses(ConstSpan losses) {
+  const WorstMean worst = worst_mean(problem_.ambiguity(), losses, threshold_, problem_.workers());
+  threshold_ = worst.threshold;
+  return worst.value;
+}
+
+double Certificate::offer_model(ConstSpan model, ConstSpan scores) {
+  const double worst = risk(scores);
+  const double objective = worst + problem_.penalty(model);
+  if (!(objective <= objective_)) return objective;
+  objective_ = objective;
+  model_.assign(model.begin(), model.end());
+  double score_square = std::pow(problem_.intercept(model), 2);
+  for (std::size_t j = 0; j < model.size(); ++j) {
+    score_square += model[j] * model[j] * problem_.mean_squares()[j];
+  }
+  const double slope = problem_.loss().classifies() ? 1 : std::sqrt(2 * worst);
+  rounding_ = kRounding * (objective + std::abs(threshold_) + slope * std::sqrt(score_square));
+  return objective;
+}
+
+// A classifier's slopes stay within their range if those of the heavier class shrink.
+void Certificate::balance(ConstSpan weights, Span slopes) const {
+  if (!problem_.loss().classifies()) {
+    const double mean = dot(weights, slopes) / static_cast<double>(slopes.size());
+    for (double& slope : slopes) slope -= mean;
+    return;
+  }
+  std::array<double, 2> pulls{};
+  for (std::size_t i = 0; i < slopes.size(); ++i) {
+    pulls[0] += weights[i] * (std::abs(slopes[i]) - slopes[i]);
+    pulls[1] += weights[i] * (std::abs(slopes[i]) + slopes[i]);
+  }
+  const double lighter = std::min(pulls[0], pulls[1]);
+  for (double& pull : pulls) pull = pull > 0 ? lighter / pull : 0;
+  for (double& slope : slopes) slope *= pulls[static_cast<std::size_t>(slope > 0)];
+}
+
+double Certificate::offer_bound(ConstSpan weights, ConstSpan slopes) {
+  const auto rows = static_cast<double>(problem_.rows());
+  Vector allowed(weights.begin(), weights.end());
+  problem_.ambiguity().make_allowed(allowed);
+  Vector pulls(slopes.begin(), slopes.end());
+  if (problem_.free_intercept()) balance(allowed, pulls);
+
+  // With balanced slopes the targets may be shifted, which keeps large ones from cancelling.
+  const Span offsets = losses_;
+  const auto fill_offsets = [&](std::size_t first, std::size_t count) {
+    double size = 0;
+    for (std::size_t i = first; i < first + count; ++i) {
+      const double target = problem_.targets()[i] - target_origin_;
+      offsets[i] = allowed[i] > 0 ? allowed[i] * problem_.loss().offset(pulls[i], target) : 0;
+      size += std::abs(offsets[i]);
+    }
+    return size;
+  };
+  const double size = problem_.workers().sum(offsets.size(), fill_offsets) / rows;
+  multiply(allowed, pulls, pulls);
+  Vector gradient(problem_.size());
+  problem_.pull_back(pulls, gradient);
+  const double cost = problem_.dual_penalty(gradient);
+  const double imbalance = problem_.free_intercept() ? std::abs(gradient.back()) : 0;
+  const double bound = total(offsets) / rows - cost - kRounding * (size + cost) -
+                       imbalance * std::abs(model_.back() - target_origin_);
+  if (!(bound > bound_)) return bound;
+  bound_ = bound;
+  weights_ = std::move(allowed);
+  // Only q a counts in this bound, and its support is the support vectors.
+  if (problem_.loss().has_corner() && problem_.ambiguity().is_simplex()) {
+    std::ranges::transform(pulls, weights_.begin(), [](double pull) { return std::abs(pull); });
+    problem_.ambiguity().make_allowed(weights_);
+  }
+  return bound;
+}
+
+double Certificate::tolerance_at(double objective) const {
+  return goal_.tolerance.value_or(
+      std::max({goal_.share * objective, 1e-14 * baseline_objective_, 4 * rounding_}));
+}
+
+double Certificate::passes() const {
+  return problem_.rows_read() / static_cast<double>(problem_.rows());
+}
+
+void Certificate::checkpoint(double objective, double likely_gap) {
+  objective = std::min(objective, objective_);
+  history_.push_back(
+      {passes(), problem_.seconds(), objective, std::max(objective - bound_, 0.0) + rounding_});
+  const double digits = std::log(baseline_objective_ / std::min(likely_gap, gap())) /
+                        std::log(baseline_objective_ / tolerance_at(objective));
+  const double share = std::min(std::max(passes() / goal_.passes, digits), 1.0);
+  if (!goal_.watched || !(share > share_done_)) return;
+  problem_.workers().watch->advance(share - share_done_);
+  share_done_ = share;
+}
+
+}  // namespace rotund::robust

@@ -1,0 +1,171 @@
+#include "tuning/command/tune.hpp"
+
+#include <poll.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <list>
+
+#include "core/arguments.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "tuning/command/child.hpp"
+#include "tuning/command/command_template.hpp"
+#include "tuning/engine/definition.hpp"
+
+namespace rotund {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+/// So many failures in a row mean that the command is wrong, not the settings.
+constexpr int kMostFailures = 20;
+constexpr std::int64_t kMostJobs = 256;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+struct Run {
+  Run(std::int64_t ask, std::vector<std::string> command) : id(ask), child(std::move(command)) {}
+
+  std::int64_t id;
+  Child child;
+  Clock::time_point start = Clock::now();
+};
+
+std::vector<std::string> setting_names(const Study& study) {
+  const Definition definition{.parameters = study.options().parameters};
+  std::vector<std::string> names(study.dimension());
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = definition.name_of(i);
+  return names;
+}
+
+class Runner {
+ public:
+  Runner(Study& study, const TuneOptions& options)
+      : study_(study),
+        options_(options),
+        command_(options.command, setting_names(study)),
+        told_(study.status().told) {
+    if (!command_.unused().empty())
+      warn("the command does not use " + excerpt(joined(command_.unused()), 200));
+  }
+
+  void use_budget() {
+    try {
+      Clock::time_point shown = Clock::now();
+      while (told_ < options_.budget || !runs_.empty()) {
+        while (std::ssize(runs_) < std::min(options_.jobs, options_.budget - told_)) start_run();
+        wait_briefly();
+        for (auto run = runs_.begin(); run != runs_.end();)
+          run = settle(*run) ? runs_.erase(run) : std::next(run);
+        if (!options_.progress || seconds_since(shown) < 0.1) continue;
+        shown = Clock::now();
+        if (!options_.progress(static_cast<double>(told_) / static_cast<double>(options_.budget)))
+          throw Cancelled();
+      }
+    } catch (...) {
+      for (const Run& run : runs_) give_up(run.id);
+      throw;
+    }
+  }
+
+ private:
+  void warn(const std::string& message) const {
+    if (options_.warn) options_.warn(message);
+  }
+
+  /// While another failure is on its way to the user.
+  void give_up(std::int64_t id) {
+    if (id == unsaved_) return;
+    try {
+      study_.abandon(id);
+    } catch (const Error& error) {
+      warn(error.what());
+    }
+  }
+
+  void start_run() {
+    const Ask ask = study_.ask();
+    try {
+      runs_.emplace_back(ask.id, command_.filled(ask.action));
+    } catch (const Error&) {
+      give_up(ask.id);
+      throw;
+    }
+  }
+
+  void wait_briefly() const {
+    std::vector<pollfd> outputs;
+    for (const Run& run : runs_) outputs.push_back({.fd = run.child.output(), .events = POLLIN});
+    const bool ending =
+        std::ranges::any_of(outputs, [](const pollfd& output) { return output.fd < 0; });
+    poll(outputs.data(), outputs.size(), ending ? 1 : 20);
+  }
+
+  /// Tells or abandons a run that is over, and says whether it is.
+  bool settle(Run& run) {
+    const std::optional<int> status = run.child.advance();
+    if (!status && !(options_.timeout && seconds_since(run.start) > *options_.timeout))
+      return false;
+    const std::string failure =
+        status ? report(run, *status)
+               : fmt::format("it ran past the time-out of {} s", *options_.timeout);
+    if (failure.empty()) {
+      failures_ = 0;
+      told_ = study_.status().told;  // other processes may be working towards the same budget
+      return true;
+    }
+    study_.abandon(run.id);
+    warn(fmt::format("ask {} is abandoned: {}", run.id, failure));
+    if (++failures_ == kMostFailures)
+      refuse("{} runs in a row failed, the last because {}; check the command", kMostFailures,
+             failure);
+    return true;
+  }
+
+  /// Tells the run's loss, or returns why there is none.
+  std::string report(const Run& run, int status) {
+    if (WIFSIGNALED(status)) return fmt::format("it was ended by signal {}", WTERMSIG(status));
+    if (WEXITSTATUS(status) != 0)
+      return fmt::format("it exited with status {}", WEXITSTATUS(status));
+    const std::string line = run.child.last_line();
+    const double loss =
+        parse_number(unquoted(without_byte_order_mark(line))).value_or(std::nan(""));
+    if (!std::isfinite(loss))
+      return fmt::format("its last line, '{}', is not a finite number", excerpt(line));
+    try {
+      study_.tell(run.id, loss);
+    } catch (const FileError& error) {
+      unsaved_ = run.id;
+      refuse<FileError>("{}. Ask {} stays open; tell it the loss {}", error.what(), run.id, loss);
+    } catch (const Error& error) {
+      return error.what();
+    }
+    return "";
+  }
+
+  Study& study_;
+  const TuneOptions& options_;
+  CommandTemplate command_;
+  std::list<Run> runs_;
+  std::int64_t told_;
+  std::optional<std::int64_t> unsaved_;
+  int failures_ = 0;
+};
+
+}  // namespace
+
+void tune(Study& study, const TuneOptions& options) {
+  if (options.command.empty()) refuse("no program was given; put it after --");
+  check_count("budget", options.budget, 1, limits::kRounds);
+  check_count("jobs", options.jobs, 1, kMostJobs);
+  Range::above(0).check("timeout", options.timeout.value_or(1));
+  Runner(study, options).use_budget();
+}
+
+}  // namespace rotund

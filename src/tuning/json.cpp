@@ -1,0 +1,62 @@
+#include "tuning/json.hpp"
+
+#include <array>
+
+#include "io/json.hpp"
+
+namespace rotund {
+namespace {
+
+/// Settings by name, with whole numbers where a parameter has a step.
+void add_named(Json& json, const std::vector<double>& settings, const Study& study) {
+  const std::vector<Parameter>& parameters = study.options().parameters;
+  if (parameters.empty()) return;
+  Json::object_t named;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    // The names are distinct, so the search that insertion makes is skipped.
+    named.emplace_back(parameters[i].name, parameters[i].step != 0
+                                               ? Json(static_cast<std::int64_t>(settings[i]))
+                                               : Json(settings[i]));
+  }
+  json["parameters"] = std::move(named);
+}
+
+}  // namespace
+
+std::string to_json(const Ask& ask, const Study& study) {
+  Json json;
+  json["id"] = ask.id;
+  json["action"] = ask.action;
+  json["explore"] = ask.explore;
+  add_named(json, ask.action, study);
+  return line_of(json);
+}
+
+std::string to_json(const StudyStatus& status, const Study& study) {
+  Json json{{"asked", status.asked},
+            {"told", status.told},
+            {"pending", status.pending},
+            {"abandoned", status.abandoned},
+            {"expired", status.expired},
+            {"learner", study.options().learner},
+            {"recommendation", status.recommendation}};
+  add_named(json, status.recommendation, study);
+  json["reach"] = or_null(status.reach);
+  json["at_edge"] = status.at_edge;
+  json["at_bounds"] = status.at_bounds;
+  json["trend"] = nullptr;
+  if (const auto& trend = status.trend) {
+    constexpr std::array kVerdicts{"unclear", "improved", "worsened"};
+    json["trend"] = {{"verdict", kVerdicts[static_cast<std::size_t>(trend->verdict)]},
+                     {"early_count", trend->early_count},
+                     {"early_mean", trend->early_mean},
+                     {"recent_count", trend->recent_count},
+                     {"recent_mean", trend->recent_mean},
+                     {"stderr", trend->standard_error}};
+  }
+  return line_of(json);
+}
+
+std::string error_json(std::string_view message) { return line_of({{"error", message}}); }
+
+}  // namespace rotund

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "rotund/services/study.hpp"
+
+// What the command line prints and the protocol sends.
+namespace rotund {
+
+std::string to_json(const Ask& ask, const Study& study);
+std::string to_json(const StudyStatus& status, const Study& study);
+std::string error_json(std::string_view message);
+
+}  // namespace rotund

@@ -1,0 +1,36 @@
+#include "tuning/store/sealed.hpp"
+
+#include "core/refuse.hpp"
+
+namespace rotund {
+
+void check_format(std::int64_t format, std::string_view what) {
+  if (format > kStudyFormat) {
+    refuse("{} has format {}, from a newer rotund; this one reads format {}, so upgrade it", what,
+           format, kStudyFormat);
+  }
+  if (format < 1) refuse("{} is not a rotund study", what);
+}
+
+std::string seal(const Fields& fields) {
+  Archive body;
+  fields(body);
+  std::string bytes = body.take();
+  std::uint64_t sum = checksum(bytes);
+  Archive tail;
+  tail(sum);
+  return bytes += tail.take();
+}
+
+void unseal(std::string_view bytes, const Fields& fields) {
+  std::uint64_t sum = 0;
+  Archive::require(bytes.size() >= sizeof sum);
+  Archive(bytes.substr(bytes.size() - sizeof sum))(sum);
+  bytes.remove_suffix(sizeof sum);
+  Archive::require(sum == checksum(bytes));
+  Archive body(bytes);
+  fields(body);
+  body.require_end();
+}
+
+}  // namespace rotund

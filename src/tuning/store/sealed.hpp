@@ -1,0 +1,20 @@
+#pragma once
+
+#include <functional>
+
+#include "core/archive.hpp"
+
+namespace rotund {
+
+/// The version of study files and of saved studies. docs/formats.md describes it.
+constexpr std::int64_t kStudyFormat = 1;
+
+/// Refuses a format that this release cannot read. `what` names the study.
+void check_format(std::int64_t format, std::string_view what);
+
+using Fields = std::function<void(Archive&)>;
+/// The fields, followed by their checksum.
+std::string seal(const Fields& fields);
+void unseal(std::string_view bytes, const Fields& fields);
+
+}  // namespace rotund

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "numeric/statistics.hpp"
+#include "tuning/engine/definition.hpp"
+#include "tuning/engine/history.hpp"
+
+namespace rotund {
+
+std::string history_header(const Definition& definition);
+std::string history_row(const PastAsk& ask);
+
+/// Gathers a study's asks into a fixed number of stretches, so that any history fits in a page.
+class StudyReport {
+ public:
+  /// Both must outlive it.
+  StudyReport(const Definition& definition, const StudyStatus& status);
+
+  void add(const PastAsk& ask);
+  std::string html(const std::string& name) const;
+
+ private:
+  const Definition& definition_;
+  const StudyStatus& status_;
+  std::int64_t asks_per_stretch_;
+  /// For the loss and then for each charted parameter: its values in each stretch.
+  std::vector<std::vector<Moments>> tracks_;
+};
+
+}  // namespace rotund
