@@ -18,7 +18,7 @@ rotund_find_package(TBB libtbb-dev)
 rotund_find_package(tomlplusplus libtomlplusplus-dev)
 find_package(Threads REQUIRED)
 
-# These ship no CMake package.
+# Only the headers of these are looked for.
 macro(rotund_find_headers name header debian_package)
   find_path(${name}_INCLUDE_DIR ${header})
   add_library(${name} INTERFACE IMPORTED)
@@ -28,6 +28,7 @@ macro(rotund_find_headers name header debian_package)
     list(APPEND missing_packages ${debian_package})
   endif()
 endmacro()
+rotund_find_headers(BoostHeaders boost/math/distributions/students_t.hpp libboost1.81-dev)
 rotund_find_headers(Random123 Random123/philox.h librandom123-dev)
 rotund_find_headers(LBFGSpp LBFGS.h liblbfgspp-dev)
 rotund_find_headers(csv csv.h libcsv-dev)

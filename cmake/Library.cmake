@@ -5,10 +5,13 @@ add_library(rotund_objects OBJECT ${library_sources})
 target_include_directories(rotund_objects PUBLIC include src)
 target_link_libraries(rotund_objects
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json
-  PRIVATE csv Eigen3::Eigen FastFloat::fast_float hwy::hwy LBFGSpp Random123 SQLite::SQLite3 TBB::tbb
+  PRIVATE BoostHeaders csv Eigen3::Eigen FastFloat::fast_float hwy::hwy LBFGSpp Random123 SQLite::SQLite3 TBB::tbb
           Threads::Threads tomlplusplus::tomlplusplus)
 target_compile_definitions(rotund_objects PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4)"
                                                   ROTUND_VERSION="${PROJECT_VERSION}")
+# Fused multiply-adds in some lanes only would make results depend on the number of threads.
+set_source_files_properties(src/learners/bmd.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
+                                                            SKIP_PRECOMPILE_HEADERS ON)
 rotund_precompile(rotund_objects)
 
 add_library(rotund_static STATIC)

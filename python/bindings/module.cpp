@@ -8,10 +8,18 @@
 namespace rotund::python {
 namespace {
 
-void raise_refusal(const char* type, const Error& error) {
-  const nb::object errors = nb::module_::import_("rotund._errors");
-  const nb::object message = errors.attr("with_keywords")(new_str(error.what()));
-  PyErr_SetObject(errors.attr(type).ptr(), message.ptr());
+std::string as_keyword(const Remedy& remedy) {
+  if (remedy.option == "header") return remedy.value == "yes" ? "header=True" : "header=False";
+  if (remedy.option == "skip_lines" || remedy.value.empty())
+    return remedy.option + "=" + remedy.value;
+  return remedy.option + "=" + text_of(nb::repr(new_str(remedy.value)));
+}
+
+void raise_refusal(const char* name, const Error& error) {
+  const nb::object type = nb::module_::import_("rotund._errors").attr(name);
+  const nb::object raised = type(new_str(error.message(as_keyword)));
+  raised.attr("code") = name_of(error.code());
+  PyErr_SetObject(type.ptr(), raised.ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {

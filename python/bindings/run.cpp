@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
+#include "core/refuse.hpp"
 #include "core/text.hpp"
 #include "gil.hpp"
 #include "io/columns.hpp"
@@ -97,14 +98,20 @@ nb::dict run_job(const nb::dict& fields, nb::handle progress) {
 }
 
 /// Chooses among columns in memory by the rules for files. `sample` has the first rows, as text.
-nb::list chosen_columns(std::size_t width, const nb::list& names, const nb::list& sample,
-                        const nb::str& columns) {
+/// `columns` is None if the caller has no such argument.
+nb::list chosen_columns(const nb::str& name, std::size_t width, const nb::list& names,
+                        const nb::list& sample, nb::handle columns) {
   Layout layout{.width = width, .names = texts_of(names), .blank = std::vector<bool>(width)};
   for (const nb::handle row : sample) layout.rows.emplace_back(texts_of(row)).resize(width);
   if (!layout.names.empty()) layout.names.resize(width);
   nb::list chosen;
-  for (const std::size_t j : choose_columns(layout, {.columns = text_of(columns)}, "the table"))
-    chosen.append(j);
+  try {
+    for (const std::size_t j : choose_columns(layout, {.columns = text_of(columns)}, text_of(name)))
+      chosen.append(j);
+  } catch (const Error& error) {
+    if (!columns.is_none() || error.remedies().empty()) throw;
+    refuse("{}; drop it, or pass an array to keep it", error.cause());
+  }
   return chosen;
 }
 
@@ -112,7 +119,8 @@ nb::list chosen_columns(std::size_t width, const nb::list& names, const nb::list
 
 void bind_run(nb::module_& module) {
   module.def("run", run_job);
-  module.def("choose_columns", chosen_columns);
+  module.def("choose_columns", chosen_columns, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+             nb::arg().none());
 }
 
 }  // namespace rotund::python

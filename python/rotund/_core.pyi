@@ -64,7 +64,7 @@ def run(
     options: Mapping[str, object], progress: Callable[[float], object], /
 ) -> dict[str, Any]: ...
 def choose_columns(
-    width: int, names: list[str], sample: list[list[str]], columns: str, /
+    name: str, width: int, names: list[str], sample: list[list[str]], columns: str | None, /
 ) -> list[int]: ...
 
 class Sweep:

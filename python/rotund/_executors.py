@@ -4,16 +4,15 @@ import os
 import queue
 import tempfile
 import threading
-from collections import Counter
 from collections.abc import Callable, Generator
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from rotund._checks import Array
-from rotund._workers import Cell, Lacking, run_cell, run_cell_from
+from rotund._workers import Cell, run_cell, run_cell_from
 
 # The cells' lines as they finish, and None now and then meanwhile. Closing it stops what is left.
 Lines: TypeAlias = Generator[bytes | None, None, None]
@@ -38,11 +37,18 @@ class Running:
             return None
         return future, self.cells.pop(future)
 
+    def results(self) -> Lines:
+        while self.cells:
+            finished = self.next()
+            yield finished and finished[0].result()
+
 
 def executor_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
     # A subclass, such as InterpreterPoolExecutor, need not share this interpreter's objects.
-    in_process = type(executor) is ThreadPoolExecutor
-    return (_thread_lines if in_process else _process_lines)(executor, cells, table)
+    if type(executor) is ThreadPoolExecutor:
+        return _thread_lines(executor, cells, table)
+    local = isinstance(executor, ProcessPoolExecutor | ThreadPoolExecutor)
+    return (_process_lines if local else _remote_lines)(executor, cells, table)
 
 
 @contextmanager
@@ -60,64 +66,41 @@ def _cancelling() -> Generator[Running, None, None]:
 
 
 def _thread_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
-    tables = {key: table(key) for key in {cell.table for cell in cells} if key}
+    tables = _tables_of(cells, table)
     stop = threading.Event()
     try:
         with _cancelling() as running:
             for cell in cells:
                 future = executor.submit(run_cell, cell, tables.get(cell.table), stop.is_set)
                 running.add(future, cell)
-            while running.cells:
-                finished = running.next()
-                yield finished and finished[0].result()
+            yield from running.results()
     finally:
         stop.set()
 
 
 def _process_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
-    """Workers map each table from a temporary file. One that cannot see it gets it by message.
+    """Workers map each table from a temporary file, whose removal stops their running cells.
 
-    Removing the files is what stops the running cells, so generators have an empty one.
+    Generators have an empty file for that.
     """
-
-    def values_of(key: str) -> Array:
-        return table(key) if key else np.empty(0)
-
     # On NFS, a folder cannot be removed while a stopping worker still maps a file of it.
     scratch = tempfile.TemporaryDirectory(prefix="rotund-", ignore_cleanup_errors=True)
     with scratch as folder, _cancelling() as running:
         paths = {cell.table: os.path.join(folder, f"table{cell.table}.npy") for cell in cells}
         for key, path in paths.items():
-            np.save(path, values_of(key))
-        attempts: Counter[Cell] = Counter()
-
-        def submit(cell: Cell, send: bool = False) -> Any:
-            attempts[cell] += 1
-            values = values_of(cell.table) if send else None
-            future = executor.submit(run_cell_from, cell, paths[cell.table], values, attempts[cell])
-            running.add(future, cell)
-            return future
-
+            np.save(path, table(key) if key else np.empty(0))
         for cell in cells:
-            submit(cell)
-        # An executor cannot address a worker. So each one that lacks a table is owed one copy at a
-        # time, and the other cells that it turned down wait until that copy has been used.
-        deliveries: dict[tuple[Lacking, str], Any] = {}
-        waiting: dict[Any, list[Cell]] = {}
-        while running.cells:
-            if (finished := running.next()) is None:
-                yield None
-                continue
-            future, cell = finished
-            answer = future.result()
-            if not isinstance(answer, Lacking):
-                yield answer
-                for other in waiting.pop(future, []):
-                    submit(other)
-            elif not cell.table:
-                submit(cell, send=True)
-            elif (delivery := deliveries.get((answer, cell.table))) in waiting:
-                waiting[delivery].append(cell)
-            else:
-                delivery = deliveries[answer, cell.table] = submit(cell, send=True)
-                waiting[delivery] = []
+            running.add(executor.submit(run_cell_from, cell, paths[cell.table]), cell)
+        yield from running.results()
+
+
+def _remote_lines(executor: Executor, cells: list[Cell], table: Tables) -> Lines:
+    tables = _tables_of(cells, table)
+    with _cancelling() as running:
+        for cell in cells:
+            running.add(executor.submit(run_cell, cell, tables.get(cell.table)), cell)
+        yield from running.results()
+
+
+def _tables_of(cells: list[Cell], table: Tables) -> dict[str, Array]:
+    return {key: table(key) for key in {cell.table for cell in cells} if key}

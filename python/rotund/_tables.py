@@ -1,6 +1,5 @@
 """Arrays, frames and iterators as tables."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -110,15 +109,7 @@ def _chosen(
     Data that was read from a file has that file's index and date columns.
     """
     sample = [[str(cell) for cell in row] for row in head]
-    try:
-        chosen = _core.choose_columns(head.shape[1], names, sample, columns or "")
-    except Error as error:
-        message = str(error).replace("the table", name, 1)
-        if columns is None:
-            message = re.sub(
-                "leave it out with .*", "drop it, or pass an array to keep it", message
-            )
-        raise Error(message) from None
+    chosen = _core.choose_columns(name, head.shape[1], names, sample, columns)
     return chosen, names and [names[j] for j in chosen]
 
 

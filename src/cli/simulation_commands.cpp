@@ -55,6 +55,17 @@ void print_description(const Description& description) {
                   rounds_or_never(description.sharper_break_even_rounds)));
 }
 
+/// A sweep takes its options for tables from its file, not from flags.
+SweepSummary sweep_naming_keys(const SweepOptions& options) {
+  try {
+    return sweep(options);
+  } catch (const Error& error) {
+    throw Error(error.code(), error.message([](const Remedy& remedy) {
+      return fmt::format("{} = \"{}\"", remedy.option, remedy.value.empty() ? "..." : remedy.value);
+    }));
+  }
+}
+
 }  // namespace
 
 Job run_command(Flags& flags) {
@@ -145,7 +156,7 @@ Job sweep_command(Flags& flags) {
   return [=] {
     check_outputs({options->out, *report}, sweep_inputs(options->file));
     options->progress = progress_meter();
-    const SweepSummary summary = sweep(*options);
+    const SweepSummary summary = sweep_naming_keys(*options);
     print(fmt::format("{} of {} cells are in {}.\n", summary.rows.size(), summary.cells,
                       options->out.string()));
     if (!summary.exponents.empty()) print("\n" + aligned(exponent_table(summary)));

@@ -8,7 +8,8 @@
 namespace rotund {
 
 void Archive::require(bool sound) {
-  if (!sound) throw Error("the stored state is damaged; restore it from a copy");
+  if (!sound)
+    throw Error(ErrorCode::kDamaged, "the stored state is damaged; restore it from a copy");
 }
 
 void Archive::bytes(void* data, std::size_t size) {

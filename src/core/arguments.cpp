@@ -16,7 +16,7 @@ double Range::check(std::string_view name, double value) const {
   if (low > -kLargest) rules.push_back((open_low ? "above " : "at least ") + exact(low));
   if (high < kLargest) rules.push_back((open_high ? "below " : "at most ") + exact(high));
   if (!std::isfinite(value) && high == kLargest) rules.emplace_back("finite");
-  refuse("{}={} must be {}", name, value, joined(rules, " and "));
+  refuse("{}={} must be {}", name, value, rules.empty() ? "a number" : joined(rules, " and "));
 }
 
 Arguments::Arguments(Spec spec, const Kind& kind) : spec_(std::move(spec)), kind_(&kind) {

@@ -110,4 +110,8 @@ bool looks_numeric(std::string_view cell, char thousands) {
   return parse_number(bare).has_value();
 }
 
+void refuse_missing(const std::string& place) {
+  refuse_with({{"; skip such rows with ", "missing", "skip"}}, "{}: the value is missing", place);
+}
+
 }  // namespace rotund

@@ -40,10 +40,9 @@ class ColumnFinder {
       return static_cast<std::size_t>(position) - 1;
     }
     if (layout_.names.empty()) {
-      refuse(
-          "{} has no column '{}': it has no header, so choose by position, 1 to {}, or say "
-          "--header yes",
-          file_, excerpt(text), layout_.width);
+      refuse_with({{", or say ", "header", "yes"}},
+                  "{} has no column '{}': it has no header, so choose by position, 1 to {}", file_,
+                  excerpt(text), layout_.width);
     }
     refuse("{} has no column '{}'; it has {}", file_, excerpt(text),
            excerpt(joined(layout_.names), 400));
@@ -89,8 +88,9 @@ void refuse_suspects(const Layout& layout, const std::vector<std::size_t>& chose
     std::vector<std::string> rest;
     if (column != chosen.front()) rest.push_back(fmt::format("..{}", column));
     if (next < layout.width) rest.push_back(fmt::format("{}..", next + 1));
-    refuse("{}: {} looks like {}; leave it out with --columns {}, or keep it with --columns 1..",
-           file, column_label(layout, column), *suspect, joined(rest, ","));
+    refuse_with({{"; leave it out with ", "columns", joined(rest, ",")},
+                 {", or keep it with ", "columns", "1.."}},
+                "{}: {} looks like {}", file, column_label(layout, column), *suspect);
   }
 }
 

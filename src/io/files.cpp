@@ -16,8 +16,9 @@ namespace rotund {
 namespace fs = std::filesystem;
 
 void refuse_file(std::string_view verb, const fs::path& path) {
-  const std::string reason = std::generic_category().message(errno);
-  refuse<FileError>("cannot {} {}: {}", verb, path.string(), reason);
+  const int cause = errno;
+  refuse<FileError>(cause == ENOENT ? ErrorCode::kNotFound : ErrorCode::kIo, "cannot {} {}: {}",
+                    verb, path.string(), std::generic_category().message(cause));
 }
 
 File open_file(const fs::path& path, const char* mode) {

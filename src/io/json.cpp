@@ -1,6 +1,92 @@
 #include "io/json.hpp"
 
+#include <algorithm>
+
+#include "core/limits.hpp"
+
 namespace rotund {
+namespace {
+
+class Builder final : public nlohmann::json_sax<Json> {
+ public:
+  Builder(ParsedJson& parsed, std::size_t most_values) : parsed_(parsed), room_(most_values) {}
+
+  bool null() override { return add(nullptr); }
+  bool boolean(bool value) override { return add(value); }
+  bool number_integer(number_integer_t value) override { return add(value); }
+  bool number_unsigned(number_unsigned_t value) override { return add(value); }
+  bool number_float(double value, const std::string& /*text*/) override { return add(value); }
+  bool string(std::string& text) override { return add(std::move(text)); }
+  bool binary(binary_t& /*bytes*/) override { return fail(JsonFault::kSyntax); }
+  bool key(std::string& name) override {
+    open_.back().keys.push_back(std::move(name));
+    return true;
+  }
+  bool start_array(std::size_t /*size*/) override { return open(); }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool end_array() override { return add(std::move(close().values)); }
+
+  bool end_object() override {
+    Open done = close();
+    std::vector<std::string_view> sorted(done.keys.begin(), done.keys.end());
+    std::ranges::sort(sorted);
+    if (std::ranges::adjacent_find(sorted) != sorted.end()) return fail(JsonFault::kKeyTwice);
+    // Insertion would search the keys one by one, and growing would copy the values.
+    Json::object_t object;
+    object.reserve(done.keys.size());
+    for (std::size_t k = 0; k < done.keys.size(); ++k)
+      object.emplace_back(std::move(done.keys[k]), std::move(done.values[k]));
+    return add(std::move(object));
+  }
+
+  bool parse_error(std::size_t byte, const std::string& /*token*/,
+                   const Json::exception& error) override {
+    parsed_.byte = byte;
+    const bool overflow = dynamic_cast<const Json::out_of_range*>(&error) != nullptr;
+    return fail(overflow ? JsonFault::kOverflow : JsonFault::kSyntax);
+  }
+
+ private:
+  struct Open {
+    std::vector<std::string> keys;
+    Json::array_t values;
+  };
+
+  bool fail(JsonFault fault) {
+    parsed_.fault = fault;
+    return false;
+  }
+
+  bool add(Json value) {
+    if (room_-- == 0) return fail(JsonFault::kTooLarge);
+    (open_.empty() ? parsed_.value : open_.back().values.emplace_back()) = std::move(value);
+    return true;
+  }
+
+  bool open() {
+    open_.emplace_back();
+    return open_.size() <= limits::kNesting || fail(JsonFault::kTooDeep);
+  }
+
+  Open close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    return done;
+  }
+
+  ParsedJson& parsed_;
+  std::size_t room_;
+  std::vector<Open> open_;
+};
+
+}  // namespace
+
+ParsedJson parse_json(std::string_view text, std::size_t most_values) {
+  ParsedJson parsed;
+  Builder builder(parsed, most_values);
+  Json::sax_parse(text, &builder);
+  return parsed;
+}
 
 std::string line_of(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);

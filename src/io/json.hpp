@@ -8,6 +8,19 @@ namespace rotund {
 
 using Json = nlohmann::ordered_json;
 
+/// Why text is no JSON value within its limits.
+enum class JsonFault : std::uint8_t { kNone, kSyntax, kOverflow, kTooDeep, kTooLarge, kKeyTwice };
+
+struct ParsedJson {
+  Json value;
+  JsonFault fault = JsonFault::kNone;
+  /// Of a fault of syntax.
+  std::size_t byte = 0;
+};
+
+/// Stops at the first fault, so a huge or deep value is never built.
+ParsedJson parse_json(std::string_view text, std::size_t most_values);
+
 /// One line, without its end. Numbers that are not finite become null.
 std::string line_of(const Json& json);
 

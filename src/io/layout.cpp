@@ -202,11 +202,14 @@ class LayoutFinder {
   }
 
   [[noreturn]] void refuse_one_number_or_two(const Record& record) const {
-    const bool spaces = layout_.delimiter == ' ';
-    refuse("{}, line {}: '{}' may be one number or several; say {}", file_, record.line,
-           excerpt(record.text),
-           spaces ? "--thousands space or --delimiter space"
-                  : "--thousands comma, --decimal comma or --delimiter comma");
+    const std::vector<Remedy> spaces{{"; say ", "thousands", "space"},
+                                     {" or ", "delimiter", "space"}};
+    const std::vector<Remedy> commas{{"; say ", "thousands", "comma"},
+                                     {", ", "decimal", "comma"},
+                                     {" or ", "delimiter", "comma"}};
+    refuse_with(layout_.delimiter == ' ' ? spaces : commas,
+                "{}, line {}: '{}' may be one number or several", file_, record.line,
+                excerpt(record.text));
   }
 
   /// An empty cell, then 0, 1, 2, ...: how pandas heads an index and unnamed columns.
@@ -317,8 +320,9 @@ class LayoutFinder {
     const Record& record = sample_[layout_.first_data];
     if (!options_.header && first->cells == layout_.width &&
         may_start_with_numbered_columns(layout_.rows)) {
-      refuse("{}, line {}: '{}' may be column names or data; say --header yes or --header no",
-             file_, record.line, excerpt(record.text, 20));
+      refuse_with({{"; say ", "header", "yes"}, {" or ", "header", "no"}},
+                  "{}, line {}: '{}' may be column names or data", file_, record.line,
+                  excerpt(record.text, 20));
     }
     const bool all_whole = std::ranges::all_of(layout_.rows, is_whole_row);
     const auto signed_second = [](const auto& row) { return row[1].starts_with('-'); };

@@ -123,13 +123,17 @@ class Parser {
     std::size_t column;
   };
 
+  std::string place(std::size_t column = 0) const {
+    return fmt::format("{}, line {}, column {}", file_, line_,
+                       column > 0 ? column : words_.column());
+  }
+
   [[noreturn]] void fail(const std::string& reason, std::size_t column = 0) const {
-    refuse("{}, line {}, column {}: {}", file_, line_, column > 0 ? column : words_.column(),
-           reason);
+    refuse("{}: {}", place(column), reason);
   }
 
   void accept_as_missing() {
-    if (!options_.skip_missing) fail(std::string(kMissingValue));
+    if (!options_.skip_missing) refuse_missing(place());
     complete_ = false;
   }
 

@@ -162,8 +162,10 @@ Table read_npy(const std::filesystem::path& path, const TableOptions& options) {
         if (std::isfinite(row[k])) continue;
         complete = false;
         if (std::isnan(row[k]) && options.skip_missing) continue;
-        refuse("{}, row {}, column {}: {}", path.string(), first + i + 1, chosen[k] + 1,
-               std::isnan(row[k]) ? kMissingValue : "the value is infinite");
+        const std::string place =
+            fmt::format("{}, row {}, column {}", path.string(), first + i + 1, chosen[k] + 1);
+        if (std::isnan(row[k])) refuse_missing(place);
+        refuse("{}: the value is infinite", place);
       }
       complete ? builder.keep_row() : builder.skip_row();
     }

@@ -70,43 +70,41 @@ char NumberStyle::settled_mark(std::string_view line) const {
 void NumberStyle::check(const std::string& file) const {
   if (comma_.line == 0) return;
   if (point_.line != 0) {
-    refuse(
-        "{} has '{}' in line {} and '{}' in line {}; if one mark is a thousands separator, say "
-        "--thousands comma or --thousands point",
-        file, comma_.cell, comma_.line, point_.cell, point_.line);
+    refuse_with({{"; if one mark is a thousands separator, say ", "thousands", "comma"},
+                 {" or ", "thousands", "point"}},
+                "{} has '{}' in line {} and '{}' in line {}", file, comma_.cell, comma_.line,
+                point_.cell, point_.line);
   }
   if (!comma_is_decimal_) {
-    refuse(
-        "{}, line {}: the comma in '{}' may be a thousands separator or a decimal mark; say "
-        "--thousands comma or --decimal comma",
-        file, comma_.line, comma_.cell);
+    refuse_with({{"; say ", "thousands", "comma"}, {" or ", "decimal", "comma"}},
+                "{}, line {}: the comma in '{}' may be a thousands separator or a decimal mark",
+                file, comma_.line, comma_.cell);
   }
 }
 
-std::string explain_bad_cell(std::string_view cell) {
+BadCell explain_bad_cell(std::string_view cell) {
   const std::string shown = excerpt(cell);
-  if (parse_number(cell))
-    return fmt::format("'{}' is not a finite number in this file's style", shown);
+  const auto because = [&](const char* cause, std::vector<Remedy> remedies = {}) {
+    return BadCell{fmt::format("'{}' {}", shown, cause), std::move(remedies)};
+  };
+  if (parse_number(cell)) return because("is not a finite number in this file's style");
   std::smatch match;
   if (std::regex_search(shown, std::regex(R"(^\d{1,4}([-/.])\w{1,3}\1\d{2,4}\b|^\d\d?:\d\d)")) &&
       !std::regex_match(shown, std::regex(R"(\d{1,3}(\.\d{3})+(,\d+)?)"))) {
-    return fmt::format("'{}' looks like a date or a time; leave its column out with --columns",
-                       shown);
+    return because("looks like a date or a time", {{"; leave its column out with ", "columns"}});
   }
   if (std::regex_match(shown, match,
                        std::regex(R"([-+]?\d{1,3}([,.' _])\d{3}(\1\d{3})*([.,]\d*)?)"))) {
-    return fmt::format("'{}' seems to have a thousands separator; say --thousands \"{}\"", shown,
-                       match.str(1));
+    return because("seems to have a thousands separator", {{"; say ", "thousands", match.str(1)}});
   }
   if (cell.starts_with('#'))
-    return fmt::format("'{}' is not a number; correct it, or start a comment with '# '", shown);
+    return because("is not a number; correct it, or start a comment with '# '");
   if (cell.find("\u2212") != std::string_view::npos)
-    return fmt::format("'{}' has a typographic minus; replace it with '-'", shown);
+    return because("has a typographic minus; replace it with '-'");
   if (cell.find("\u00A0") != std::string_view::npos ||
       cell.find("\u202F") != std::string_view::npos)
-    return fmt::format("'{}' has a no-break space; remove it", shown);
-  return fmt::format("'{}' is not a number; correct it, or leave its column out with --columns",
-                     shown);
+    return because("has a no-break space; remove it");
+  return because("is not a number", {{"; correct it, or leave its column out with ", "columns"}});
 }
 
 }  // namespace rotund

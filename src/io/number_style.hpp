@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "rotund/core/error.hpp"
 #include "rotund/io/table.hpp"
 
 namespace rotund {
@@ -34,7 +35,11 @@ class NumberStyle {
   Sighting point_, comma_;
 };
 
+struct BadCell {
+  std::string cause;
+  std::vector<Remedy> remedies;
+};
 /// Why a cell is not a number, with the remedy.
-std::string explain_bad_cell(std::string_view cell);
+BadCell explain_bad_cell(std::string_view cell);
 
 }  // namespace rotund

@@ -138,9 +138,9 @@ class RowParser {
     if (cells.size() < needed ||
         (cells.size() < layout_.width && std::ranges::max(chosen_) >= needed)) {
       if (options_.skip_missing) return false;
-      refuse(
-          "{}, line {}, {}: the row ends after {} of {} cells; skip such rows with --missing skip",
-          file_, line, column_label(layout_, cells.size()), cells.size(), layout_.width);
+      refuse_with({{"; skip such rows with ", "missing", "skip"}},
+                  "{}, line {}, {}: the row ends after {} of {} cells", file_, line,
+                  column_label(layout_, cells.size()), cells.size(), layout_.width);
     }
     const auto refuse_stray = [&](std::size_t j) {
       if (j >= cells.size() || cells[j].empty()) return;
@@ -157,10 +157,13 @@ class RowParser {
     if (missing && options_.skip_missing) return;
     const std::string place =
         fmt::format("{}, line {}, {}", file_, line, column_label(layout_, column));
-    if (missing) refuse("{}: {}", place, kMissingValue);
-    refuse("{}: {}{}", place, explain_bad_cell(cell),
-           builder_.rows() == 0 ? " (if the table starts lower, say --skip-lines N or --header yes)"
-                                : "");
+    if (missing) refuse_missing(place);
+    auto [cause, remedies] = explain_bad_cell(cell);
+    if (builder_.rows() == 0) {
+      remedies.push_back({". If the table starts lower, say ", "skip_lines", "N"});
+      remedies.push_back({" or ", "header", "yes"});
+    }
+    refuse_with(remedies, "{}: {}", place, cause);
   }
 
   Layout layout_;

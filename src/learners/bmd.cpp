@@ -72,9 +72,9 @@ class Bmd final : public Sprinter {
       auto* learner = static_cast<Bmd*>(lane.learner);
       if (learner->begin_stretch(cost, step, rounds)) running[count++] = learner;
     }
-    if constexpr (requires { typename Dual::Four; }) {
-      if (count == Quad::kLanes && has_quad_loops()) {
-        const Quad waits = play_abreast(running, cost, step, watch);
+    if constexpr (requires { typename Dual::Abreast; }) {
+      if (count == SprintLanes::kLanes && has_lane_loops()) {
+        const SprintLanes waits = play_abreast(running, cost, step, watch);
         for (std::size_t k = count; k-- > 0;) {
           if (!running[k]->play(std::llround(waits[k]), cost, step)) running[k] = running[--count];
         }
@@ -133,27 +133,28 @@ class Bmd final : public Sprinter {
   }
 
   /// Plays all four until a wait reaches the end of the stretch. Returns the waits not yet played.
-  ROTUND_QUAD_LOOP Quad play_abreast(Group group, ConstSpan cost, double step,
-                                     const Watch& watch) const {
-    typename Dual::Four duals({group[0]->dual_.get(), group[1]->dual_.get(), group[2]->dual_.get(),
-                               group[3]->dual_.get()});
-    Quad left = Quad::of([&](std::size_t k) { return static_cast<double>(group[k]->left_); });
+  ROTUND_LANE_LOOP SprintLanes play_abreast(Group group, ConstSpan cost, double step,
+                                            const Watch& watch) const {
+    typename Dual::Abreast duals({group[0]->dual_.get(), group[1]->dual_.get(),
+                                  group[2]->dual_.get(), group[3]->dual_.get()});
+    SprintLanes left =
+        SprintLanes::of([&](std::size_t k) { return static_cast<double>(group[k]->left_); });
     std::int64_t probes = 0;
     for (std::size_t played = 1;;) {
       watch.throw_if_stopped();
-      std::array<ProbeDraws, Quad::kLanes> draws;
-      for (std::size_t k = 0; k < Quad::kLanes; ++k) {
+      std::array<ProbeDraws, SprintLanes::kLanes> draws;
+      for (std::size_t k = 0; k < SprintLanes::kLanes; ++k) {
         group[k]->schedule_.advance(played);
         draws[k] = group[k]->schedule_.draws();
       }
       const std::size_t count =
           std::min({draws[0].count, draws[1].count, draws[2].count, draws[3].count});
       for (played = 0; played < count; ++played) {
-        const Quad waits =
-            geometric_wait(Quad::of([&](std::size_t k) { return draws[k].exponentials[played]; }),
-                           duals.support());
+        const SprintLanes waits = geometric_wait(
+            SprintLanes::of([&](std::size_t k) { return draws[k].exponentials[played]; }),
+            duals.support());
         if (!all(waits < left)) [[unlikely]] {
-          for (std::size_t k = 0; k < Quad::kLanes; ++k) {
+          for (std::size_t k = 0; k < SprintLanes::kLanes; ++k) {
             group[k]->schedule_.advance(played);
             group[k]->left_ = std::llround(left[k]);
             group[k]->probes_ += probes + static_cast<std::int64_t>(played);
@@ -162,10 +163,10 @@ class Bmd final : public Sprinter {
         }
         left = left - (waits + 1);
         Axes axes;
-        for (std::size_t k = 0; k < Quad::kLanes; ++k) axes[k] = draws[k].axis(played);
+        for (std::size_t k = 0; k < SprintLanes::kLanes; ++k) axes[k] = draws[k].axis(played);
         wait_and_probe(duals, waits, axes,
-                       Quad::of([&](std::size_t k) { return draws[k].sign(played); }),
-                       step * Quad::of([&](std::size_t k) { return cost[axes[k]]; }));
+                       SprintLanes::of([&](std::size_t k) { return draws[k].sign(played); }),
+                       step * SprintLanes::of([&](std::size_t k) { return cost[axes[k]]; }));
       }
       probes += static_cast<std::int64_t>(played);
     }

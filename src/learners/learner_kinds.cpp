@@ -23,14 +23,19 @@ constexpr std::int64_t kDefaultHorizon = 100'000;
 struct Need {
   std::string_view words;
   bool (*holds)(const Geometry&);
+  /// Any curved set near a refused one would do.
+  bool curvature = false;
 };
 
 constexpr Need kAnySet{"any set", [](const Geometry&) { return true; }};
-constexpr Need kCurved{"a curved set", [](const Geometry& set) { return set.constants().curved; }};
-constexpr Need kProbeable{"a curved set with a probe radius", [](const Geometry& set) {
+constexpr Need kCurved{"a curved set", [](const Geometry& set) { return set.constants().curved; },
+                       true};
+constexpr Need kProbeable{"a curved set with a probe radius",
+                          [](const Geometry& set) {
                             return set.constants().curved &&
                                    set.constants().probe_radius.has_value();
-                          }};
+                          },
+                          true};
 constexpr Need kSmallP{"an lp ball with 1 < p <= 2", [](const Geometry& set) {
                          const auto* ball = dynamic_cast<const LpBall*>(&set);
                          return ball != nullptr && ball->p() > 1 && ball->p() <= 2;
@@ -52,11 +57,19 @@ constexpr Need kListable{"a list of actions or a symmetric set", [](const Geomet
 /// The coordinates in which a learner works.
 enum class Coordinates : std::uint8_t { kGiven, kUnplaced, kRounded };
 
+/// The losses that a learner takes.
+enum class Losses : std::uint8_t { kAny, kBounded };
+enum class Horizon : std::uint8_t { kUnused, kOptional, kNeeded };
+
 struct LearnerEntry {
   Kind kind;
   Need need;
   Coordinates coordinates;
   LearnerPlan (*plan)(const PlanRequest&);
+  Losses losses = Losses::kAny;
+  Horizon horizon = Horizon::kUnused;
+  /// If its keys can choose other coordinates.
+  Coordinates (*chosen_coordinates)(Arguments&) = nullptr;
 };
 
 LearnerPlan plan_bmd(const PlanRequest& request) {
@@ -81,6 +94,12 @@ LearnerPlan plan_bmd(const PlanRequest& request) {
       .make = [=](const Random& random) { return make_bmd(set, options, random); },
       .bounds = [=](const Conditions& conditions) { return bmd_bounds(*set, options, conditions); },
       .feedback = Feedback::kProbes};
+}
+
+Coordinates bmd_coordinates(Arguments& arguments) {
+  const bool adapted = arguments.choice("probes", {"axes", "adapted"}) == "adapted";
+  adapted ? arguments.spec().set("probes", "adapted") : arguments.spec().erase("probes");
+  return adapted ? Coordinates::kRounded : Coordinates::kUnplaced;
 }
 
 LearnerPlan plan_triples(const PlanRequest& request) {
@@ -122,7 +141,10 @@ const std::vector<LearnerEntry>& entries() {
         "Kerdreux, Roux, d'Aspremont and Pokutta, Linear Bandits on Uniformly Convex Sets"},
        kProbeable,
        kUnplaced,
-       plan_bmd},
+       plan_bmd,
+       Losses::kBounded,
+       Horizon::kOptional,
+       bmd_coordinates},
       {{"bcl",
         "Mirror descent with a barrier for lp balls with 1 < p <= 2. Only its probes need "
         "measuring.",
@@ -130,14 +152,18 @@ const std::vector<LearnerEntry>& entries() {
         "Bubeck, Cohen and Li"},
        kSmallP,
        kRounded,
-       plan_bcl},
+       plan_bcl,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"scrible",
         "A self-concordant barrier, for Euclidean balls and ellipsoids.",
         {kEta, kHorizon, kLow, kHigh},
         "Abernethy, Hazan and Rakhlin"},
        kRound,
        kRounded,
-       plan_scrible},
+       plan_scrible,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"exp2",
         "Exponential weights with an optimal design, on a list of actions or a net of a small set.",
         {kEta,
@@ -149,35 +175,44 @@ const std::vector<LearnerEntry>& entries() {
         "Bubeck, Cesa-Bianchi and Kakade"},
        kListable,
        kRounded,
-       plan_exp2},
+       plan_exp2,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"exp3",
         "Exponential weights on the corners of the simplex.",
         {kEta, kHorizon, kLow, kHigh},
         "Auer, Cesa-Bianchi, Freund and Schapire"},
        kSimplex,
        kUnplaced,
-       plan_exp3},
+       plan_exp3,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"tsallis-inf",
         "Mirror descent with Tsallis entropy on the corners of the simplex. It needs no horizon.",
         {kLow, kHigh},
         "Zimmert and Seldin"},
        kSimplex,
        kUnplaced,
-       plan_tsallis_inf},
+       plan_tsallis_inf,
+       Losses::kBounded},
       {{"fkm",
         "One-point gradient descent, for sets with a projection.",
         {kEta, kDelta, kHorizon, kLow, kHigh},
         "Flaxman, Kalai and McMahan"},
        kProjectable,
        kRounded,
-       plan_fkm},
+       plan_fkm,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"block-fw",
         "One-point gradient descent in blocks, with Frank-Wolfe steps in place of projections.",
         {kEta, kDelta, kHorizon, kLow, kHigh},
         "Garber and Kretzu"},
        kSolid,
        kRounded,
-       plan_block_fw},
+       plan_block_fw,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"lin-ucb",
         "Optimism about one fixed mean loss vector: exact on a list of actions, by local search "
         "elsewhere.",
@@ -185,14 +220,18 @@ const std::vector<LearnerEntry>& entries() {
         "Abbasi-Yadkori, Pal and Szepesvari"},
        kAnySet,
        kRounded,
-       plan_lin_ucb},
+       plan_lin_ucb,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"lin-ts",
         "Thompson sampling for one fixed mean loss vector, on any set.",
         {kScale, kHorizon, kLow, kHigh},
         "Agrawal and Goyal; Abeille and Lazaric"},
        kAnySet,
        kRounded,
-       plan_lin_ts},
+       plan_lin_ts,
+       Losses::kBounded,
+       Horizon::kNeeded},
       {{"spsa",
         "Simultaneous perturbation in pairs of rounds, with the usual gain schedule, for sets with "
         "a projection.",
@@ -204,7 +243,9 @@ const std::vector<LearnerEntry>& entries() {
         "Spall"},
        kProjectable,
        kRounded,
-       plan_spsa},
+       plan_spsa,
+       Losses::kAny,
+       Horizon::kNeeded},
       {{"ftl",
         "Follow the leader. It sees whole loss vectors, so it works in runs only.",
         {},
@@ -236,7 +277,7 @@ std::vector<Frame> peel(GeometryPtr& set, Coordinates coordinates) {
 
 [[noreturn]] void refuse_pairing(const LearnerEntry& entry, const GeometryPtr& set) {
   std::string advice;
-  if (!set->constants().curved && (entry.plan == plan_bmd || entry.plan == plan_triples)) {
+  if (!set->constants().curved && entry.need.curvature) {
     // At these exponents the norms are within a constant factor of l1 and of l-infinity.
     const double logarithm =
         std::max(3.0, std::ceil(std::log(static_cast<double>(set->dimension()))));
@@ -247,21 +288,17 @@ std::vector<Frame> peel(GeometryPtr& set, Coordinates coordinates) {
          joined(learners_for(set)));
 }
 
-bool has_key(const Kind& kind, std::string_view name) {
-  return std::ranges::find(kind.keys, name, &Key::name) != kind.keys.end();
-}
-
-/// 0 where bmd is to do without one.
+/// 0 where the learner is to do without one.
 double horizon_of(const LearnerEntry& entry, Arguments& arguments,
                   std::optional<std::int64_t> rounds) {
-  const bool optional = entry.plan == plan_bmd;
+  const bool optional = entry.horizon == Horizon::kOptional;
   if (arguments.has("horizon")) {
     if (optional && same_name(arguments.text("horizon"), "none")) return 0;
     rounds = arguments.count("horizon", 1, limits::kRounds);
   }
   if (optional) return static_cast<double>(rounds.value_or(0));
   const std::int64_t horizon = rounds.value_or(kDefaultHorizon);
-  if (has_key(entry.kind, "horizon")) arguments.spec().set("horizon", std::to_string(horizon));
+  if (entry.horizon == Horizon::kNeeded) arguments.spec().set("horizon", std::to_string(horizon));
   return static_cast<double>(horizon);
 }
 
@@ -291,16 +328,14 @@ LearnerPlan plan_learner(std::string_view spec, const GeometryPtr& set,
   Spec parsed(spec);
   const LearnerEntry& entry = find_kind(entries(), parsed.kind(), "learner");
   Arguments arguments(std::move(parsed), entry.kind);
-  const bool adapted =
-      entry.plan == plan_bmd && arguments.choice("probes", {"axes", "adapted"}) == "adapted";
-  adapted ? arguments.spec().set("probes", "adapted") : arguments.spec().erase("probes");
-
   GeometryPtr base = set;
-  std::vector<Frame> frames = peel(base, adapted ? Coordinates::kRounded : entry.coordinates);
+  std::vector<Frame> frames =
+      peel(base, entry.chosen_coordinates != nullptr ? entry.chosen_coordinates(arguments)
+                                                     : entry.coordinates);
   if (!entry.need.holds(*base)) refuse_pairing(entry, set);
   const double horizon = horizon_of(entry, arguments, rounds);
   LearnerPlan plan = entry.plan({arguments, base, horizon});
-  plan.bounded = has_key(entry.kind, "low");
+  plan.bounded = entry.losses == Losses::kBounded;
   plan.stated_range = stated_range(arguments);
   plan.spec = ordered_spec(entry.kind.name == "auto" ? kRecommended : entry.kind.name, entry.kind,
                            arguments.spec());

@@ -4,68 +4,79 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
-// Four doubles side by side, and the few operations that let one formula serve a double or a Quad.
-// Each lane gets the very bits that a double would. A kernel's call would cost more than these
-// operations, so they are inlined into a function that is marked ROTUND_QUAD_LOOP.
+// Doubles side by side, and the few operations that let one formula serve a double or Lanes. Each
+// lane gets the very bits that a double would. A kernel's call would cost more than these
+// operations, so they are inlined into a function that is marked ROTUND_LANE_LOOP.
 #ifdef __x86_64__
-#define ROTUND_QUAD_LOOP [[gnu::flatten, gnu::target("avx2")]]
+#define ROTUND_LANE_LOOP [[gnu::flatten, gnu::target("avx2")]]
 #else
-#define ROTUND_QUAD_LOOP [[gnu::flatten]]
+#define ROTUND_LANE_LOOP [[gnu::flatten]]
 #endif
 
 namespace rotund {
 
-/// Whether this CPU can run a ROTUND_QUAD_LOOP.
-inline bool has_quad_loops() {
-#ifdef __x86_64__
-  return __builtin_cpu_supports("avx2");
-#else
-  return true;
-#endif
-}
+/// Whether this CPU can run a ROTUND_LANE_LOOP.
+bool has_lane_loops();
 
 /// A vector that calls pass in memory, since code with and without AVX would disagree on registers.
-template <class Element>
-struct FourLanes {
-  using Packed [[gnu::vector_size(32), gnu::aligned(32)]] = Element;
-  FourLanes(const Packed& packed) : lanes(packed) {}
+template <class Element, std::size_t kCount>
+struct Packed {
+  using Raw [[gnu::vector_size(8 * kCount), gnu::aligned(8 * kCount)]] = Element;
+  Packed(const Raw& raw) : lanes(raw) {}
   // Trivial copies would allow registers, and GCC would make them in halves, which stalls.
-  FourLanes(const FourLanes& other) : lanes(other.lanes) {}
-  FourLanes& operator=(const FourLanes& other) {
+  Packed(const Packed& other) : lanes(other.lanes) {}
+  Packed& operator=(const Packed& other) {
     lanes = other.lanes;
     return *this;
   }
 
   Element operator[](std::size_t lane) const { return lanes[lane]; }
 
-  Packed lanes;
+  Raw lanes;
 };
 
-struct Quad : FourLanes<double> {
-  using Mask = FourLanes<std::int64_t>;
-  static constexpr std::size_t kLanes = 4;
+template <std::size_t kCount>
+using LaneMask = Packed<std::int64_t, kCount>;
 
-  explicit Quad(const Packed& packed) : FourLanes(packed) {}
-  Quad(double value = 0) : FourLanes(Packed{value, value, value, value}) {}
+template <std::size_t kCount>
+struct Lanes : Packed<double, kCount> {
+  using Raw = typename Packed<double, kCount>::Raw;
+  static constexpr std::size_t kLanes = kCount;
+
+  explicit Lanes(const Raw& raw) : Packed<double, kCount>(raw) {}
+  Lanes(double value = 0) : Lanes(of([value](std::size_t) { return value; })) {}
   /// Lane k is `value(k)`.
   template <class Value>
-  [[gnu::always_inline]] static Quad of(const Value& value) {
-    return Quad(Packed{value(0), value(1), value(2), value(3)});
+  [[gnu::always_inline]] static Lanes of(const Value& value) {
+    return gathered(value, std::make_index_sequence<kCount>());
   }
 
-  friend Quad operator+(const Quad& a, const Quad& b) { return Quad(a.lanes + b.lanes); }
-  friend Quad operator-(const Quad& a, const Quad& b) { return Quad(a.lanes - b.lanes); }
-  friend Quad operator*(const Quad& a, const Quad& b) { return Quad(a.lanes * b.lanes); }
-  friend Quad operator/(const Quad& a, const Quad& b) { return Quad(a.lanes / b.lanes); }
-  friend Mask operator<(const Quad& a, const Quad& b) { return a.lanes < b.lanes; }
-  friend Mask operator<=(const Quad& a, const Quad& b) { return a.lanes <= b.lanes; }
+  friend Lanes operator+(const Lanes& a, const Lanes& b) { return Lanes(a.lanes + b.lanes); }
+  friend Lanes operator-(const Lanes& a, const Lanes& b) { return Lanes(a.lanes - b.lanes); }
+  friend Lanes operator*(const Lanes& a, const Lanes& b) { return Lanes(a.lanes * b.lanes); }
+  friend Lanes operator/(const Lanes& a, const Lanes& b) { return Lanes(a.lanes / b.lanes); }
+  friend LaneMask<kCount> operator<(const Lanes& a, const Lanes& b) { return a.lanes < b.lanes; }
+  friend LaneMask<kCount> operator<=(const Lanes& a, const Lanes& b) { return a.lanes <= b.lanes; }
+
+ private:
+  template <class Value, std::size_t... kLane>
+  [[gnu::always_inline]] static Lanes gathered(const Value& value, std::index_sequence<kLane...>) {
+    return Lanes(Raw{value(kLane)...});
+  }
 };
 
-inline Quad::Mask both(const Quad::Mask& a, const Quad::Mask& b) { return a.lanes & b.lanes; }
-inline bool all(const Quad::Mask& mask) {
+template <std::size_t kCount>
+LaneMask<kCount> both(const LaneMask<kCount>& a, const LaneMask<kCount>& b) {
+  return a.lanes & b.lanes;
+}
+
+template <std::size_t kCount>
+bool all(const LaneMask<kCount>& mask) {
   using Bits [[gnu::vector_size(16)]] = std::int64_t;
-  const Bits pair = Bits{mask[0], mask[1]} & Bits{mask[2], mask[3]};
+  Bits pair{mask[0], mask[1]};
+  for (std::size_t k = 2; k < kCount; k += 2) pair &= Bits{mask[k], mask[k + 1]};
 #ifdef __x86_64__
   using Pair [[gnu::vector_size(16)]] = double;
   return __builtin_ia32_movmskpd(reinterpret_cast<Pair>(pair)) == 3;
@@ -73,8 +84,11 @@ inline bool all(const Quad::Mask& mask) {
   return (pair[0] & pair[1]) != 0;
 #endif
 }
-inline Quad one_if(const Quad::Mask& mask) {
-  return Quad(reinterpret_cast<Quad::Packed>(mask.lanes & std::bit_cast<std::int64_t>(1.0)));
+
+template <std::size_t kCount>
+Lanes<kCount> one_if(const LaneMask<kCount>& mask) {
+  using Raw = typename Lanes<kCount>::Raw;
+  return Lanes<kCount>(reinterpret_cast<Raw>(mask.lanes & std::bit_cast<std::int64_t>(1.0)));
 }
 
 inline bool both(bool a, bool b) { return a && b; }
@@ -86,10 +100,10 @@ template <class Function, class... Rest>
 double each(const Function& function, double first, const Rest&... rest) {
   return function(first, rest...);
 }
-template <class Function, class... Rest>
-[[gnu::always_inline]] inline Quad each(const Function& function, const Quad& first,
-                                        const Rest&... rest) {
-  return Quad::of([&](std::size_t k) { return function(first[k], rest[k]...); });
+template <std::size_t kCount, class Function, class... Rest>
+[[gnu::always_inline]] inline Lanes<kCount> each(const Function& function,
+                                                 const Lanes<kCount>& first, const Rest&... rest) {
+  return Lanes<kCount>::of([&](std::size_t k) { return function(first[k], rest[k]...); });
 }
 
 /// `quick` where it is `good`, and `function(arguments...)` in the few other lanes.
@@ -97,13 +111,15 @@ template <class Function, class... Arguments>
 double or_else(bool good, double quick, const Function& function, const Arguments&... arguments) {
   return good ? quick : function(arguments...);
 }
-template <class Function, class... Arguments>
-[[gnu::always_inline]] inline Quad or_else(const Quad::Mask& good, const Quad& quick,
-                                           const Function& function,
-                                           const Arguments&... arguments) {
+template <std::size_t kCount, class Function, class... Arguments>
+[[gnu::always_inline]] inline Lanes<kCount> or_else(const LaneMask<kCount>& good,
+                                                    const Lanes<kCount>& quick,
+                                                    const Function& function,
+                                                    const Arguments&... arguments) {
   if (all(good)) [[likely]]
     return quick;
-  return Quad::of([&](std::size_t k) { return good[k] ? quick[k] : function(arguments[k]...); });
+  return Lanes<kCount>::of(
+      [&](std::size_t k) { return good[k] ? quick[k] : function(arguments[k]...); });
 }
 
 template <class Real>

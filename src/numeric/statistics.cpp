@@ -1,9 +1,7 @@
 #include "numeric/statistics.hpp"
 
 #include <algorithm>
-#include <numbers>
-
-#include "numeric/roots.hpp"
+#include <boost/math/distributions/students_t.hpp>
 
 namespace rotund {
 
@@ -23,25 +21,13 @@ double quantile(ConstSpan sorted, double share) {
                    position - static_cast<double>(below));
 }
 
-// The finite series for whole degrees of freedom. Rounding them down errs on the safe side, and
-// beyond a thousand they no longer matter.
 double student_tail(double t, double freedom) {
-  const int whole = static_cast<int>(freedom >= 1 ? std::min(freedom, 1000.0) : 1);
-  const double angle = std::atan(std::abs(t) / std::sqrt(whole));
-  const double cosine = std::cos(angle);
-  const bool odd = whole % 2 == 1;
-  double term = odd ? cosine : 1;
-  double sum = 0;
-  for (int power = whole % 2; power <= whole - 2; power += 2) {
-    sum += term;
-    term *= cosine * cosine * (power + 1) / (power + 2);
-  }
-  sum *= std::sin(angle);
-  return std::max(0.0, 1 - (odd ? 2 / std::numbers::pi * (angle + sum) : sum));
+  if (std::isnan(t) || !(freedom > 0)) return 1;
+  return 2 * boost::math::cdf(boost::math::students_t(freedom), -std::abs(t));
 }
 
 double student_critical(double chance, double freedom) {
-  return rising_root([&](double t) { return chance - student_tail(t, freedom); }, 0, 1e6);
+  return -boost::math::quantile(boost::math::students_t(freedom), chance / 2);
 }
 
 }  // namespace rotund

@@ -49,10 +49,10 @@ Dataset from_libsvm(const DataSource& data, std::optional<int> first_index) {
   if (!(reading.columns + reading.target + reading.delimiter + reading.decimal + reading.thousands)
            .empty() ||
       reading.header) {
-    refuse(
-        "{} is a LIBSVM file, whose labels come first; leave out --target, --columns and the "
-        "other flags for tables, or say --format table",
-        data.path.string());
+    refuse_with({{"; leave out ", "target"},
+                 {", ", "columns"},
+                 {" and the other options for tables, or say ", "format", "table"}},
+                "{} is a LIBSVM file, whose labels come first", data.path.string());
   }
   LibsvmFile file = read_libsvm(data.path, {first_index, reading.skip_missing, reading.skip_lines});
   return {.name = data.path.string(),

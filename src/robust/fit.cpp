@@ -110,8 +110,8 @@ FitSummary fit(const FitOptions& options) {
   const int threads = usable_threads(options.threads);
   const DataSource& data = options.data;
   if (!data.features && data.reading.target.empty() && !holds_libsvm(data)) {
-    refuse("name the column of {} to predict with --target, or say --format libsvm",
-           data.path.string());
+    refuse_with({{" with ", "target"}, {", or say ", "format", "libsvm"}},
+                "name the column of {} to predict", data.path.string());
   }
 
   Dataset dataset = load_dataset(data);

@@ -7,7 +7,6 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/json.hpp"
-#include "io/json_shape.hpp"
 #include "robust/model_checks.hpp"
 #include "robust/problem/loss.hpp"
 
@@ -21,27 +20,29 @@ Json parse(const std::string& text, const std::string& file) {
   // The kind comes first, so that a foreign file is not parsed and a cut one is still known.
   constexpr std::size_t kHead = 200;
   const bool marked = text.substr(0, kHead).find(kKind) != std::string::npos;
-  const JsonShape shape(text);
-  if (shape.too_deep) refuse("{} is damaged: it nests too deeply", file);
-  if (shape.longest_list > limits::kDimension || shape.items > 2 * limits::kDimension + kHead)
+  auto [json, fault, byte] = marked || text.size() <= limits::kSettingsFileBytes
+                                 ? parse_json(text, 2 * limits::kDimension + kHead)
+                                 : ParsedJson();
+  if (fault == JsonFault::kTooDeep)
+    refuse(ErrorCode::kDamaged, "{} is damaged: it nests too deeply", file);
+  if (fault == JsonFault::kTooLarge ||
+      (json.contains("weights") && json["weights"].size() > limits::kDimension))
     refuse("{} is past the limit of {} features", file, readable(limits::kDimension));
-  Json json = marked || text.size() <= limits::kSettingsFileBytes
-                  ? Json::parse(text, nullptr, false)
-                  : Json();
-  if (json.is_discarded() && marked) {
-    refuse("{} is cut short or damaged; restore it, or fit the model again", file);
+  if (fault != JsonFault::kNone && marked) {
+    refuse(ErrorCode::kDamaged, "{} is cut short or damaged; restore it, or fit the model again",
+           file);
   }
   if (!json.is_object() || !json.contains("kind") || json["kind"] != kKind) {
     refuse("{} is not a model file; write one with: rotund fit TABLE --model FILE", file);
   }
-  return json;
+  return std::move(json);
 }
 
 }  // namespace
 
 void check_model(const LinearModel& model, const std::string& name) {
   const auto require = [&](bool sound, std::string_view rule) {
-    if (!sound) refuse("{} is damaged: {}; fit the model again", name, rule);
+    if (!sound) refuse(ErrorCode::kDamaged, "{} is damaged: {}; fit the model again", name, rule);
   };
   const auto finite = [](double value) { return std::isfinite(value); };
   const std::optional<robust::Loss> loss = robust::Loss::find(model.loss);
@@ -88,7 +89,8 @@ LinearModel read_model(const std::filesystem::path& path) {
     try {
       json.at(name).get_to(value);
     } catch (const Json::exception&) {
-      refuse("{} is damaged: '{}' is missing or of the wrong type; fit the model again", file,
+      refuse(ErrorCode::kDamaged,
+             "{} is damaged: '{}' is missing or of the wrong type; fit the model again", file,
              name);
     }
   };

@@ -28,8 +28,9 @@ Dataset examples_for(const LinearModel& model, DataSource data) {
   // A name that is a number would otherwise be taken as a position.
   if (by_name && !dataset.feature_names.empty() &&
       !std::ranges::equal(dataset.feature_names, model.features, same_name)) {
-    refuse("{} does not have the model's features, {}; choose its columns with --columns",
-           dataset.name, excerpt(joined(model.features), 400));
+    refuse_with({{"; choose its columns with ", "columns"}},
+                "{} does not have the model's features, {}", dataset.name,
+                excerpt(joined(model.features), 400));
   }
   return dataset;
 }
@@ -55,10 +56,9 @@ Vector weights_for(const LinearModel& model, const Dataset& dataset, Predictions
   const std::size_t columns = dataset.features->columns();
   const std::size_t known = model.weights.size();
   if (columns != known && !(dataset.first_index && (model.first_index || columns < known))) {
-    refuse(
-        "{} has {} features, but the model has {}; choose them with --columns, or name a column of "
-        "targets with --target",
-        dataset.name, columns, known);
+    refuse_with(
+        {{"; choose them with ", "columns"}, {", or name a column of targets with ", "target"}},
+        "{} has {} features, but the model has {}", dataset.name, columns, known);
   }
   if (columns > known) {
     predictions.warnings.push_back(

@@ -9,7 +9,7 @@
 namespace rotund {
 
 template <class Exponent>
-class LpQuad;
+class LpLanes;
 
 /// The dual state of an lp ball, in O(1) a change. All is recomputed, with the largest |u_i| at 1,
 /// before rounding or overflow can show.
@@ -17,7 +17,7 @@ template <class Exponent>
 class LpDual final : public DualState {
  public:
   /// Four such states as one.
-  using Four = LpQuad<Exponent>;
+  using Abreast = LpLanes<Exponent>;
 
   LpDual(std::size_t dimension, Exponent exponent, double radius)
       : sums_{exponent, radius, {std::max(0x1p16, 16.0 * static_cast<double>(dimension))}},
@@ -58,7 +58,7 @@ class LpDual final : public DualState {
   }
 
  private:
-  friend Four;
+  friend Abreast;
 
   Vector& slopes() { return Exponent::kSlopeIsValue ? u_ : slopes_; }
 

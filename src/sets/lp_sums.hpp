@@ -6,7 +6,7 @@
 #include "numeric/lanes.hpp"
 #include "sets/wear.hpp"
 
-// The arithmetic of an lp ball's dual state. `Real` is double, or Quad for four states at once.
+// The arithmetic of an lp ball's dual state. `Real` is double, or Lanes for several states at once.
 namespace rotund {
 
 /// The dual exponent 2.

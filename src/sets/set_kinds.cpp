@@ -40,12 +40,12 @@ struct SetRequest {
     try {
       return tables[key] = read_matrix_value(arguments.label(key), arguments.text(key), options);
     } catch (const Error& error) {
-      const std::string_view message = error.what();
-      if (message.find(" --") == std::string_view::npos) throw;
-      const bool by_columns = !places && message.find(" --columns") != std::string_view::npos;
-      refuse("{}. For the file of {}=, {}", message, key,
-             by_columns ? "write columns=... in the set in place of --columns"
-                        : "no flag applies, so correct the file");
+      if (error.remedies().empty()) throw;
+      const Remedy& first = error.remedies().front();
+      if (places || first.option != "columns")
+        refuse("{}. No flag applies to the file of {}=, so correct the file", error.cause(), key);
+      refuse("{}. To leave columns of the file of {}= out, write columns=\"{}\" in the set",
+             error.cause(), key, first.value.empty() ? "..." : first.value);
     }
   }
 

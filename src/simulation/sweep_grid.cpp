@@ -242,9 +242,10 @@ PreparedRun prepare_cell(const Cell& cell, const Table* table, int threads) {
     return PreparedRun(cell.options(table, threads),
                        dimension != 0 ? std::optional(dimension) : std::nullopt);
   } catch (const Error& error) {
-    refuse("the cell of {} on {}{} against {}: {}", excerpt(cell.learner), excerpt(cell.set),
-           dimension != 0 ? fmt::format(" with n = {}", dimension) : "", excerpt(cell.losses),
-           error.what());
+    const std::string size = dimension != 0 ? fmt::format(" with n = {}", dimension) : "";
+    refuse_within(fmt::format("the cell of {} on {}{} against {}", excerpt(cell.learner),
+                              excerpt(cell.set), size, excerpt(cell.losses)),
+                  error);
   }
 }
 

@@ -57,6 +57,8 @@ std::string to_json(const StudyStatus& status, const Study& study) {
   return line_of(json);
 }
 
-std::string error_json(std::string_view message) { return line_of({{"error", message}}); }
+std::string to_json(const Error& error) {
+  return line_of({{"error", error.what()}, {"code", name_of(error.code())}});
+}
 
 }  // namespace rotund

@@ -7,6 +7,6 @@ namespace rotund {
 
 std::string to_json(const Ask& ask, const Study& study);
 std::string to_json(const StudyStatus& status, const Study& study);
-std::string error_json(std::string_view message);
+std::string to_json(const Error& error);
 
 }  // namespace rotund

@@ -101,8 +101,33 @@ def interrupting_after(seconds):
     return progress
 
 
-def elsewhere(argument):
-    return "/elsewhere" + argument if isinstance(argument, str) else argument
+class Counting:
+    """Makes an executor count its tasks, and the tables that are sent with them."""
+
+    tasks = tables = 0
+
+    def submit(self, function, *arguments):
+        self.tasks += 1
+        self.tables += len(pickle.dumps(arguments)) > TABLE.nbytes
+        return super().submit(function, *arguments)
+
+
+class CountingPool(Counting, ProcessPoolExecutor):
+    pass
+
+
+class Forwarding(Executor):
+    """An executor whose workers, for all that rotund knows, are on other machines."""
+
+    def __init__(self, pool):
+        self.pool = pool
+
+    def submit(self, function, *arguments):
+        return self.pool.submit(function, *arguments)
+
+
+class CountingRemote(Counting, Forwarding):
+    pass
 
 
 def test_a_file_a_dict_and_the_command_line_give_the_same_bytes(cli, tmp_path, local):
@@ -172,22 +197,16 @@ def test_threads_give_the_local_rows(local):
 
 
 def test_processes_give_the_local_rows_and_are_sent_no_table(local):
-    with process_pool() as pool:
-        counted = Counting(pool)
-        assert rotund.sweep(GRID, tables=TABLES, executor=counted).rows == local
-    assert (counted.tasks, counted.tables) == (28, 0)
+    with CountingPool(2, mp_context=get_context("spawn")) as pool:
+        assert rotund.sweep(GRID, tables=TABLES, executor=pool).rows == local
+    assert (pool.tasks, pool.tables) == (28, 0)
 
 
-def test_a_worker_without_our_files_is_sent_the_table_once(slow_local):
+def test_other_executors_get_the_table_with_each_cell_that_needs_it(local):
     with process_pool(1) as only:
-        counted = Counting(only, elsewhere)
-        assert rotund.sweep(SLOW, tables=TABLES, executor=counted).rows == slow_local
-    assert counted.tables == 1
-
-
-def test_a_worker_without_our_files_runs_generators_too(local):
-    with ThreadPoolExecutor(1) as only:
-        assert rotund.sweep(GRID, tables=TABLES, executor=Counting(only, elsewhere)).rows == local
+        remote = CountingRemote(only)
+        assert rotund.sweep(GRID, tables=TABLES, executor=remote).rows == local
+    assert (remote.tasks, remote.tables) == (28, 4)
 
 
 def test_a_broken_executor_is_left_to_fail_its_own_futures(local):

@@ -2,54 +2,51 @@
 
 #include <algorithm>
 #include <cmath>
-#include <nlohmann/json.hpp>
 #include <utility>
 
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
-#include "io/json_shape.hpp"
+#include "io/json.hpp"
 #include "tuning/json.hpp"
 
 namespace rotund {
 namespace {
 
-using Json = nlohmann::json;
 using Reply = std::function<void(std::string_view)>;
 
 constexpr std::string_view kOk = R"({"ok":true})";
 
-std::size_t count_keys(const Json& json) {
-  if (!json.is_structured()) return 0;
-  std::size_t keys = json.is_object() ? json.size() : 0;
-  for (const Json& item : json) keys += count_keys(item);
-  return keys;
+/// The manual allows a plus sign before a number, which JSON itself does not.
+std::string without_plus_signs(std::string_view request) {
+  std::string text(request);
+  char before = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    while (c == '"' && ++at < text.size() && text[at] != '"') at += text[at] == '\\' ? 1 : 0;
+    if (c == '+' && before == ':' && text[at + 1] >= '0' && text[at + 1] <= '9') text[at] = ' ';
+    if (c != ' ') before = c;
+  }
+  return text;
 }
 
 Json parse_request(std::string_view text) {
   if (text.size() > limits::kLineBytes)
     refuse("the request is past the limit of {} MiB", limits::kLineBytes >> 20);
-  const JsonShape shape(text);
-  if (shape.too_deep)
+  auto [json, fault, byte] = parse_json(without_plus_signs(text), 4 * limits::most_open_asks(1));
+  if (fault == JsonFault::kTooDeep)
     refuse("the request is nested deeper than the limit of {} levels", limits::kNesting);
-  if (shape.items > 4 * limits::most_open_asks(1))
-    refuse("the request is past the limit for a batch");
-  std::string strict(text);
-  for (const std::size_t at : shape.plus_signs) strict[at] = ' ';
-  try {
-    Json json = Json::parse(strict);
-    // The parser would keep the last.
-    if (count_keys(json) != shape.keys) refuse("a key is given twice");
-    return json;
-  } catch (const Json::out_of_range&) {
-    refuse("a number in the request is not finite");
-  } catch (const Json::parse_error& error) {
+  if (fault == JsonFault::kTooLarge) refuse("the request is past the limit for a batch");
+  if (fault == JsonFault::kKeyTwice) refuse("a key is given twice");
+  if (fault == JsonFault::kOverflow) refuse("a number in the request is not finite");
+  if (fault == JsonFault::kSyntax) {
     refuse(
         "the request is not valid JSON at byte {}; send one object a line, with finite numbers "
         "such as 1000.5",
-        error.byte);
+        byte);
   }
+  return std::move(json);
 }
 
 /// An object whose keys are read in any letter case.
@@ -161,9 +158,9 @@ void answer(Study& study, std::string_view request, const Reply& reply) {
     const Json json = parse_request(request);
     dispatch(study, Request(json), reply);
   } catch (const Error& error) {
-    reply(error_json(error.what()));
+    reply(to_json(error));
   } catch (const std::bad_alloc&) {
-    reply(error_json("out of memory; send a smaller batch"));
+    reply(to_json(Error("out of memory; send a smaller batch")));
   }
 }
 
