@@ -17,8 +17,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     -fno-math-errno -fno-semantic-interposition)
 
 # GCC 12 reports overlaps and overflows in std::string that are not there.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
-                    $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-array-bounds)
+endif()
 
 include(cmake/Dependencies.cmake)
 include(cmake/Speed.cmake)

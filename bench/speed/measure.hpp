@@ -26,5 +26,6 @@ void bench_schatten();
 void bench_threads();
 void bench_study();
 void bench_durable();
+void bench_untold();
 
 }  // namespace rotund::bench

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "io/files.hpp"
 #include "learners/learner_kinds.hpp"
 #include "measure.hpp"
 #include "rotund/services/study.hpp"
@@ -76,7 +77,53 @@ double time_bare_loop() {
   });
 }
 
+/// Plays on, and leaves a tenth of the asks untold.
+void play_forgetfully(Study& study, int rounds, std::size_t batch) {
+  Random random(static_cast<std::uint64_t>(study.status().asked));
+  std::vector<Tell> tells;
+  for (int round = 0; round < rounds; round += static_cast<int>(batch)) {
+    tells.clear();
+    for (const Ask& ask : study.ask_many(batch)) {
+      if (random.uniform() >= 0.1) tells.push_back({ask.id, ask.action[0] + random.uniform()});
+    }
+    study.tell_many(tells);
+  }
+}
+
+/// Not in the temporary folder, which may be in memory.
+fs::path scratch_folder() {
+  fs::path folder = fs::path(ROTUND_PROGRAM).parent_path() / fmt::format("bench-{}", getpid());
+  fs::create_directory(folder);
+  return folder;
+}
+
+std::int64_t state_size(const fs::path& study) {
+  return Database(study, Database::Mode::kJournal, "study")
+      .single_number("SELECT length(bytes) FROM state");
+}
+
 }  // namespace
+
+void bench_untold() {
+  const fs::path folder = scratch_folder();
+  for (const bool durable : {false, true}) {
+    Study young({.set = kSet, .path = durable ? folder / "young.db" : ""});
+    Study old({.set = kSet, .path = durable ? folder / "old.db" : ""});
+    play_forgetfully(young, 1000, 1000);
+    play_forgetfully(old, 1'000'000, 1000);
+    double early = HUGE_VAL, late = HUGE_VAL;
+    for (int turn = 0; turn < 9; ++turn) {
+      early = std::min(early, seconds([&] { play_forgetfully(young, 100, 1); }, 1) / 100);
+      late = std::min(late, seconds([&] { play_forgetfully(old, 100, 1); }, 1) / 100);
+    }
+    fmt::print(
+        "  {}: an ask and tell after a million takes {:.2f}x the time after 1,000 ({:.3g} us "
+        "against {:.3g})\n",
+        durable ? "durable" : "in memory", late / early, 1e6 * late, 1e6 * early);
+  }
+  fmt::print("  the stored state has {} bytes\n", state_size(folder / "old.db"));
+  fs::remove_all(folder);
+}
 
 void bench_study() {
   const double own = time_study("auto");
@@ -92,10 +139,7 @@ void bench_study() {
 void bench_durable() {
   constexpr int kBatches = 200;
   constexpr std::size_t kBatch = 64;
-  // Not the temporary folder, which may be in memory.
-  const fs::path folder =
-      fs::path(ROTUND_PROGRAM).parent_path() / fmt::format("bench-{}", getpid());
-  fs::create_directory(folder);
+  const fs::path folder = scratch_folder();
   {
     Study study({.set = kSet, .path = folder / "study.db"});
     Metric metric;
@@ -108,12 +152,10 @@ void bench_durable() {
     };
     const double own = seconds(batches) / kBatches;
 
-    const Database stored(folder / "study.db", false, "study");
-    const auto state_bytes =
-        static_cast<std::size_t>(stored.single_number("SELECT length(bytes) FROM state"));
-    const Database bare(folder / "bare.db", true, "bare");
-    bare.adopt();
-    bare.execute("PRAGMA journal_mode = WAL; CREATE TABLE blobs (bytes BLOB)");
+    const auto state_bytes = static_cast<std::size_t>(state_size(folder / "study.db"));
+    write_file(folder / "bare.db", "");
+    const Database bare(folder / "bare.db", Database::Mode::kJournal, "bare");
+    bare.execute("CREATE TABLE blobs (bytes BLOB)");
     Statement insert(bare, "INSERT INTO blobs VALUES (?)");
     // An ask stores its action, a receipt of nine numbers and a time; a tell stores a loss.
     const std::string asked(state_bytes + kBatch * 8 * (kDimension + 10), 'a');

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <array>
+#include <span>
 
 #include "rotund/study/study_types.hpp"
 
@@ -17,15 +18,14 @@ class AskMaker {
   /// Reads all of `ask` before any Python code can run, so that `ask` may be shared scratch space.
   nanobind::object make(const Ask& ask) const;
 
- private:
-  struct Name {
-    nanobind::object text;
-    bool whole;
-  };
+  /// The settings by name, each in its own type.
+  nanobind::dict named(std::span<const double> settings) const;
 
+ private:
   nanobind::object type_;
   std::array<nanobind::object, 4> slots_;
-  std::vector<Name> names_;
+  std::vector<Parameter> parameters_;
+  std::vector<nanobind::object> names_;
 };
 
 }  // namespace rotund::python

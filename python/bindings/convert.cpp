@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
 
@@ -17,6 +18,34 @@ nb::object owned(PyObject* result) {
 }
 
 PyArrayObject* as_array(nb::handle array) { return reinterpret_cast<PyArrayObject*>(array.ptr()); }
+
+Setting nested_setting(nb::handle value, const std::string& key, const std::string& place,
+                       int depth) {
+  using enum Setting::Type;
+  if (depth > limits::kNesting) refuse("{} is nested too deeply", key);
+  Setting setting;
+  if (nb::isinstance<nb::dict>(value)) {
+    setting.type = kTable;
+    for (const auto [name, child] : nb::borrow<nb::dict>(value)) {
+      if (!child.is_none())
+        setting.children.push_back(nested_setting(child, text_of(name), place, depth + 1));
+    }
+  } else if (nb::isinstance<nb::list>(value)) {
+    setting.type = kList;
+    for (const nb::handle child : value)
+      setting.children.push_back(nested_setting(child, key, place, depth + 1));
+  } else if (PyBool_Check(value.ptr())) {
+    setting = Setting::of_flag(value.ptr() == Py_True);
+  } else if (PyLong_Check(value.ptr())) {
+    setting = {.type = kWhole, .scalar = text_of(nb::str(value))};
+  } else {
+    setting = PyFloat_Check(value.ptr()) ? Setting::of_real(nb::cast<double>(value))
+                                         : Setting::of_text(text_of(value));
+  }
+  setting.key = key;
+  setting.place = place;
+  return setting;
+}
 
 }  // namespace
 
@@ -73,6 +102,28 @@ std::vector<std::string> texts_of(nb::handle texts) {
   std::vector<std::string> result;
   for (const nb::handle text : texts) result.push_back(text_of(text));
   return result;
+}
+
+Setting setting_of(nb::handle value, const std::string& place) {
+  return nested_setting(value, "", place, 0);
+}
+
+nb::object object_of(const Setting& setting) {
+  using enum Setting::Type;
+  if (setting.type == kTable) {
+    nb::dict table;
+    for (const Setting& child : setting.children) table[new_str(child.key)] = object_of(child);
+    return table;
+  }
+  if (setting.type == kList) {
+    nb::list list;
+    for (const Setting& child : setting.children) list.append(object_of(child));
+    return list;
+  }
+  if (setting.type == kFlag) return nb::bool_(setting.flag());
+  if (setting.type == kWhole) return nb::int_(new_str(setting.scalar));
+  if (setting.type == kReal) return nb::float_(new_str(setting.scalar));
+  return new_str(setting.scalar);
 }
 
 Table table_of(nb::handle table) {

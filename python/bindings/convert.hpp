@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/settings.hpp"
 #include "page/text_table.hpp"
 #include "rotund/io/table.hpp"
 
@@ -29,6 +30,10 @@ nb::list new_list(const TextTable& table);
 /// Of a string or a path; empty for None.
 std::string text_of(nb::handle text);
 std::vector<std::string> texts_of(nb::handle texts);
+
+/// From dicts, lists, strings, numbers and booleans. Keys whose value is None are left out.
+Setting setting_of(nb::handle value, const std::string& place);
+nb::object object_of(const Setting& setting);
 
 /// A view of a `rotund._tables.Table`, which must outlive it.
 Table table_of(nb::handle table);

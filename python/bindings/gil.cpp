@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <chrono>
 #include <utility>
 
 namespace rotund::python {
@@ -49,6 +50,16 @@ WithGil::WithGil() {
 WithGil::~WithGil() {
   if (resumed_) suspend();
   if (attached_) outlasting_shutdown([] { PyGILState_Release(PyGILState_UNLOCKED); });
+}
+
+std::function<void()> signal_check() {
+  using Clock = std::chrono::steady_clock;
+  return [due = Clock::time_point()]() mutable {
+    if (Clock::now() < due) return;
+    const WithGil held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    due = Clock::now() + std::chrono::milliseconds(50);
+  };
 }
 
 nb::object call(nb::handle function, nb::handle argument) {

@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include "core/interrupt.hpp"
 #include "rotund/core/progress.hpp"
 
 // Python ends a daemon thread that wants the GIL during shutdown by unwinding it, which aborts the
@@ -29,12 +30,18 @@ class WithGil {
   ~WithGil();
 
  private:
+  /// Python code that the work calls handles signals by itself.
+  Interruptible shield_{nullptr, Interruptible::During::kWaits};
   bool resumed_ = false, attached_ = false;
 };
 
+/// Runs Python's signal handlers, at most 20 times a second, and throws what they raise.
+std::function<void()> signal_check();
+
 template <class Work>
-auto without_gil(const Work& work) {
+auto without_gil(const Work& work, Interruptible::During during = Interruptible::During::kAllWork) {
   const WithoutGil released;
+  const Interruptible stoppable(signal_check(), during);
   return work();
 }
 

@@ -8,11 +8,12 @@
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
+#include "fork_gate.hpp"
 #include "gil.hpp"
 #include "io/files.hpp"
 #include "python_set.hpp"
-#include "tuning/json.hpp"
-#include "tuning/study_wording.hpp"
+#include "study_views.hpp"
+#include "tuning/options.hpp"
 
 namespace rotund::python {
 namespace {
@@ -57,56 +58,18 @@ double loss_of(nb::handle loss) {
   return value;
 }
 
-StudyOptions options_of(const nb::dict& fields) {
-  using Maybe = std::optional<double>;
-  StudyOptions options{.set = set_of(fields["set"]),
-                       .learner = field<std::string>(fields, "learner"),
-                       .maximize = field<std::optional<bool>>(fields, "maximize"),
-                       .expire_after = field<Maybe>(fields, "expire_after"),
-                       .path = field<std::string>(fields, "path")};
-  if (const auto seed = field<std::string>(fields, "seed"); !seed.empty())
-    options.seed = parse_seed("seed", seed);
-  for (const nb::handle item : fields["parameters"]) {
-    const auto parameter = nb::cast<nb::dict>(item);
-    options.parameters.push_back({.name = field<std::string>(parameter, "name"),
-                                  .value = field<double>(parameter, "value"),
-                                  .radius = field<double>(parameter, "radius"),
-                                  .min = field<Maybe>(parameter, "min"),
-                                  .max = field<Maybe>(parameter, "max"),
-                                  .log = field<bool>(parameter, "log"),
-                                  .step = field<std::int64_t>(parameter, "step")});
-  }
-  return options;
-}
-
-nb::dict fields_of(const StudyOptions& options) {
-  nb::list parameters;
-  for (const Parameter& parameter : options.parameters) {
-    nb::dict fields;
-    fields["name"] = new_str(parameter.name);
-    fields["value"] = parameter.value;
-    fields["radius"] = parameter.radius;
-    fields["min"] = parameter.min;
-    fields["max"] = parameter.max;
-    fields["log"] = parameter.log;
-    fields["step"] = parameter.step;
-    parameters.append(fields);
-  }
-  nb::dict fields;
-  fields["set"] = new_str(options.set.spec);
-  fields["learner"] = new_str(options.learner);
-  fields["parameters"] = parameters;
-  fields["seed"] = options.seed;
-  fields["maximize"] = options.maximize;
-  fields["expire_after"] = options.expire_after;
-  return fields;
+Study opened(const nb::dict& keys, nb::handle set, nb::handle path) {
+  StudyOptions options{.set = set_of(set), .path = text_of(path)};
+  read_options(setting_of(keys, ""), options);
+  const StudyCall call;
+  return without_gil([&] { return Study(options); });
 }
 
 /// The base of `rotund.Study`. The GIL guards its members.
 class StudyHandle {
  public:
-  explicit StudyHandle(const nb::dict& fields)
-      : StudyHandle(without_gil([options = options_of(fields)] { return Study(options); })) {}
+  StudyHandle(const nb::dict& keys, nb::handle set, nb::handle path)
+      : StudyHandle(opened(keys, set, path)) {}
 
   StudyHandle(const nb::bytes& saved, nb::handle set)
       : StudyHandle(
@@ -151,20 +114,24 @@ class StudyHandle {
     use([ticket = whole_of("the id", id)](Study& study) { study.abandon(ticket); });
   }
 
-  nb::tuple status() {
-    const auto [json, verdicts] = use([](Study& study) {
-      const StudyStatus now = study.status();
-      return std::pair(to_json(now, study), study_verdicts(now));
-    });
-    return nb::make_tuple(new_str(json), new_list(verdicts));
+  nb::dict status() {
+    return fields_of(use([](Study& study) { return study.status(); }), maker_);
   }
 
-  nb::str history_csv() { return new_str(use(exported)); }
+  nb::dict history() {
+    return use([](Study& study) { return HistoryColumns(study); }).fields();
+  }
+
+  void backup(const nb::str& path) {
+    use([file = text_of(path)](Study& study) { study.backup(file); });
+  }
 
   void export_csv(const nb::str& path) {
     use([file = text_of(path)](Study& study) {
       check_output(file, study.options().path);
-      write_file(file, exported(study));
+      std::ostringstream out;
+      study.export_csv(out);
+      write_file(file, out.view());
     });
   }
 
@@ -177,20 +144,14 @@ class StudyHandle {
     return nb::bytes(bytes.data(), bytes.size());
   }
 
-  /// Lets go of the file. Unless the study is closed, the next call opens it again.
-  void disconnect() {
+  void close() {
     quick_ = false;
     study_.reset();
   }
 
-  void close() {
-    closed_ = true;
-    disconnect();
-  }
-
-  bool closed() const { return closed_; }
+  bool closed() const { return !study_; }
   std::size_t dimension() const { return dimension_; }
-  nb::dict options() const { return fields_of(options_); }
+  nb::object options() const { return object_of(write_options(options_)); }
 
  private:
   /// Past this, the GIL would be held for long enough to stall other threads.
@@ -203,32 +164,15 @@ class StudyHandle {
         maker_(options_.parameters),
         quick_(options_.path.empty() && !options_.set.custom && dimension_ <= kQuickDimension) {}
 
-  static std::string exported(Study& study) {
-    std::ostringstream out;
-    study.export_csv(out);
-    return out.str();
-  }
-
   /// A set written in Python takes the GIL under the study's lock, so the GIL goes first.
   template <class Work>
   std::invoke_result_t<Work, Study&> use(const Work& work) {
     if (options_.set.custom && inside_python_set())
       refuse("a custom set's method cannot use a study of a custom set; it could wait for itself");
-    const std::shared_ptr<Study> study = connected();  // another thread may close it meanwhile
-    return without_gil([&] { return work(*study); });
-  }
-
-  std::shared_ptr<Study> connected() {
-    if (closed_) refuse("the study is closed");
-    if (study_) return study_;
-    auto study = without_gil([&] {
-      std::error_code ignored;
-      if (!std::filesystem::exists(options_.path, ignored))  // or it would be created anew
-        refuse<FileError>("the study {} has been moved or removed", options_.path.string());
-      return std::make_shared<Study>(options_);
-    });
-    if (!closed_) study_ = study;
-    return study;
+    const StudyCall call;
+    const std::shared_ptr<Study> study = study_;  // another thread may close it meanwhile
+    if (!study) refuse("the study is closed");
+    return without_gil([&] { return work(*study); }, Interruptible::During::kWaits);
   }
 
   StudyOptions options_;
@@ -237,7 +181,6 @@ class StudyHandle {
   AskMaker maker_;
   /// Single asks and tells keep the GIL, as letting it go would cost more than they do.
   bool quick_;
-  bool closed_ = false;
   Ask scratch_;
 };
 
@@ -245,8 +188,9 @@ class StudyHandle {
 
 void bind_study(nb::module_& module) {
   using nb::arg;
+  guard_forks();
   nb::class_<StudyHandle>(module, "Study")
-      .def(nb::init<const nb::dict&>())
+      .def(nb::init<const nb::dict&, nb::handle, nb::handle>(), arg(), arg().none(), arg().none())
       .def(nb::init<const nb::bytes&, nb::handle>())
       .def("ask", &StudyHandle::ask, nb::sig("def ask(self) -> Ask"),
            "Return the next action to try, with the id under which to tell its loss.")
@@ -267,13 +211,14 @@ void bind_study(nb::module_& module) {
       .def_prop_ro("dimension", &StudyHandle::dimension, "The length of an action.")
       .def("_options", &StudyHandle::options)
       .def("_status", &StudyHandle::status)
-      .def("_history_csv", &StudyHandle::history_csv)
+      .def("_history", &StudyHandle::history)
       .def("_export_csv", &StudyHandle::export_csv)
       .def("_write_report", &StudyHandle::write_report)
       .def("_save", &StudyHandle::save)
-      .def("_disconnect", &StudyHandle::disconnect);
-  module.def("read_space",
-             [](const nb::str& path) { return fields_of(read_space(text_of(path))); });
+      .def("_backup", &StudyHandle::backup);
+  module.def("read_space", [](const nb::str& path) {
+    return object_of(write_options(read_space(text_of(path))));
+  });
 }
 
 }  // namespace rotund::python

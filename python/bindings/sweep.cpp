@@ -2,7 +2,6 @@
 
 #include "bindings.hpp"
 #include "convert.hpp"
-#include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "gil.hpp"
 #include "io/files.hpp"
@@ -13,30 +12,12 @@
 namespace rotund::python {
 namespace {
 
-/// From dicts, lists and strings.
-Setting setting_of(nb::handle value, const std::string& key, int depth = 0) {
-  if (depth > limits::kNesting) refuse("the grid is nested too deeply");
-  Setting setting{.key = key, .place = "the grid"};
-  if (nb::isinstance<nb::dict>(value)) {
-    setting.type = Setting::Type::kTable;
-    for (const auto [name, child] : nb::borrow<nb::dict>(value))
-      setting.children.push_back(setting_of(child, text_of(name), depth + 1));
-  } else if (nb::isinstance<nb::list>(value)) {
-    setting.type = Setting::Type::kList;
-    for (const nb::handle child : value)
-      setting.children.push_back(setting_of(child, key, depth + 1));
-  } else {
-    setting.scalar = text_of(value);
-  }
-  return setting;
-}
-
 /// `grid` is a path, or the settings themselves.
 SweepGrid grid_of(nb::handle grid, const nb::dict& tables) {
   std::map<std::string, Table> arrays;
   for (const auto [name, table] : tables) arrays.emplace(text_of(name), table_of(table));
   const std::filesystem::path file = nb::isinstance<nb::str>(grid) ? text_of(grid) : "";
-  const Setting given = file.empty() ? setting_of(grid, "") : Setting();
+  const Setting given = file.empty() ? setting_of(grid, "the grid") : Setting();
   return without_gil([&] {
     for (const auto& [name, table] : arrays) check_table(table, "the table " + name);
     return read_grid(file.empty() ? given : read_settings(file), file.parent_path(), arrays);

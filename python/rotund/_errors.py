@@ -8,7 +8,7 @@ class Error(ValueError):
     ----------
     code
         "invalid", "not_found", "conflict", "busy", "damaged" or "io", after which nothing was
-        changed; or "outcome_unknown", for a write that failed so late that it may have taken effect.
+        changed; or "outcome_unknown", for a write that failed late and may have taken effect.
     """
 
     code: str = "invalid"

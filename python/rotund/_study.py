@@ -1,10 +1,6 @@
 """Asking and telling."""
 
 import copyreg
-import io
-import json
-import os
-import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -72,21 +68,17 @@ class Study(_core.Study):
         path: FilePath | None = None,
     ) -> None:
         file = optional(file_path, "path", path)
-        super().__init__(
-            {
-                "set": None if set is None else native_set(set),
-                "learner": text("learner", learner),
-                "parameters": [] if parameters is None else _parameter_fields(parameters),
-                "seed": optional(seed_text, "seed", seed),
-                "maximize": optional(flag, "maximize", maximize),
-                "expire_after": optional(real, "expire_after", expire_after),
-                "path": file,
-            }
-        )
+        rewards = optional(flag, "maximize", maximize)
+        keys = {
+            "learner": text("learner", learner),
+            "parameters": optional(_parameter_keys, "parameters", parameters),
+            "seed": optional(seed_text, "seed", seed),
+            "goal": None if rewards is None else "maximize" if rewards else "minimize",
+            "expire_after": optional(real, "expire_after", expire_after),
+        }
+        super().__init__(keys, None if set is None else native_set(set), file)
         self._custom = None if set is None or spec_of(set) is not None else set
         self._path = None if file is None else Path(file).absolute()
-        if file is not None:
-            _durable.add(self)
 
     @classmethod
     def from_space(cls, space: FilePath, *, path: FilePath | None = None) -> Self:
@@ -111,7 +103,7 @@ class Study(_core.Study):
     @property
     def maximize(self) -> bool:
         """Whether told values are rewards."""
-        return bool(self._options()["maximize"])
+        return bool(self._options()["goal"] == "maximize")
 
     @property
     def path(self) -> Path | None:
@@ -120,36 +112,26 @@ class Study(_core.Study):
 
     def status(self) -> Status:
         """Return the recommendation, the counts, and whether the metric has improved."""
-        reply, verdicts = self._status()
-        found = json.loads(reply)
-        return Status(
-            **{name: found[name] for name in ("asked", "told", "pending", "abandoned", "expired")},
-            recommendation=np.array(found["recommendation"], dtype=np.float64),
-            parameters=found.get("parameters", {}),
-            trend=found["trend"] and Trend(**found["trend"]),
-            reach=found["reach"],
-            at_edge=found["at_edge"],
-            at_bounds=tuple(found["at_bounds"]),
-            _verdicts=tuple(verdicts),
-        )
+        fields = self._status()
+        fields["trend"] = fields["trend"] and Trend(**fields["trend"])
+        return Status(**fields)
 
     def to_frame(self) -> "pd.DataFrame":
         """Return a durable study's asks and losses, one row an ask."""
         require("pandas", "frames")
         import pandas as pd
 
-        # Before version 3, pandas' own parser may get a number's last digit wrong.
-        frame = pd.read_csv(io.StringIO(self._history_csv()), index_col="id", dtype=object)
-        frame.index = frame.index.astype(np.int64)
-        frame["explore"] = frame["explore"] == "true"
-        frame["asked_at"] = pd.to_datetime(frame["asked_at"], utc=True)
-        first = len(frame.columns) - self.dimension
-        if names := self.parameters:
-            # The export guards a name such as "-x" against spreadsheets, which a frame need not.
-            pairs = zip(frame.columns[first:], names, strict=True)
-            own = (label if label == f"parameter {name}" else name for label, name in pairs)
-            frame.columns = [*frame.columns[:first], *own]
-        return frame.astype(dict.fromkeys(["loss", *frame.columns[first:]], float))
+        history = self._history()
+        own = {
+            "state": np.array(history["state"], dtype=object),
+            "loss": history["loss"],
+            "explore": history["explore"] != 0,
+            "asked_at": pd.to_datetime(history["asked_at"].astype(np.int64), unit="s", utc=True),
+        }
+        settings = history["actions"].reshape(-1, self.dimension)
+        named = pd.DataFrame(settings, columns=history["names"][-self.dimension :])
+        frame = pd.concat([pd.DataFrame(own), named], axis=1)
+        return frame.set_axis(pd.Index(history["id"].astype(np.int64), name="id"))
 
     def export_csv(self, path: FilePath) -> None:
         """Write a durable study's asks and losses, as `rotund export` does."""
@@ -158,6 +140,10 @@ class Study(_core.Study):
     def write_report(self, path: FilePath) -> None:
         """Write a self-contained HTML page on a durable study."""
         self._write_report(file_path("path", path))
+
+    def backup(self, path: FilePath) -> None:
+        """Copy a durable study, even one that others are using, to a new file."""
+        self._backup(file_path("path", path))
 
     def __enter__(self) -> Self:
         return self
@@ -181,7 +167,9 @@ class Study(_core.Study):
         if isinstance(stored, bytes):
             super().__init__(stored, "" if custom is None else native_set(custom))
         elif not path.exists():
-            raise FileError(f"the study {path} has been moved or removed")
+            missing = FileError(f"the study {path} has been moved or removed")
+            missing.code = "not_found"
+            raise missing
         else:
             arguments = _arguments(stored)
             if custom is not None:
@@ -190,9 +178,9 @@ class Study(_core.Study):
         vars(self).update(attributes)
 
 
-def _parameter_fields(parameters: object) -> list[dict[str, object]]:
+def _parameter_keys(argument: str, parameters: object) -> list[dict[str, object]]:
     if not isinstance(parameters, Mapping):
-        refuse_type("parameters", "a dict from names to Parameter objects", parameters)
+        refuse_type(argument, "a dict from names to Parameter objects", parameters)
     fields: list[dict[str, object]] = []
     for name, parameter in parameters.items():
         label = f"parameter {text('the name of a parameter', name)}"
@@ -206,7 +194,7 @@ def _parameter_fields(parameters: object) -> list[dict[str, object]]:
                 "min": optional(real, f"{label}: min", parameter.min),
                 "max": optional(real, f"{label}: max", parameter.max),
                 "log": flag(f"{label}: log", parameter.log),
-                "step": optional(whole, f"{label}: step", parameter.step) or 0,
+                "step": optional(whole, f"{label}: step", parameter.step) or None,
             }
         )
     return fields
@@ -214,30 +202,14 @@ def _parameter_fields(parameters: object) -> list[dict[str, object]]:
 
 def _parameters(options: dict[str, Any]) -> dict[str, Parameter]:
     return {
-        p["name"]: Parameter(
-            p["value"],
-            p["radius"],
-            min=p["min"],
-            max=p["max"],
-            log=p["log"],
-            step=p["step"] or None,
-        )
-        for p in options["parameters"]
+        keys["name"]: Parameter(**{key: value for key, value in keys.items() if key != "name"})
+        for keys in options.get("parameters", [])
     }
 
 
 def _arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `Study` that stand for the C++ library's options."""
-    return options | {"set": options["set"] or None, "parameters": _parameters(options)}
-
-
-_durable: weakref.WeakSet[Study] = weakref.WeakSet()
-
-
-def _disconnect_all() -> None:
-    """SQLite's locks do not survive a fork, so parent and child each open their files anew."""
-    for study in list(_durable):
-        study._disconnect()
-
-
-os.register_at_fork(before=_disconnect_all)
+    """The arguments of `Study` for the keys of a space file. Release 0.1 pickled `maximize`."""
+    arguments = options | {"set": options.get("set") or None, "parameters": _parameters(options)}
+    if goal := arguments.pop("goal", None):
+        arguments["maximize"] = goal == "maximize"
+    return arguments

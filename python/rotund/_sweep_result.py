@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def _unguarded(cell: str) -> str:
     """Without the quote that keeps a spreadsheet from taking a name for a formula."""
-    return re.sub(r"^'(?=[-=+@\t])", "", cell)
+    return re.sub(r"^'(?=\t|[\s\u200b\ufeff]*[-=+@＝＋－＠])", "", cell)
 
 
 _PARSERS: dict[str, Callable[[str], object]] = {

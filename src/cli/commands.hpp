@@ -15,6 +15,7 @@ Job tell_command(Flags& flags);
 Job abandon_command(Flags& flags);
 Job status_command(Flags& flags);
 Job export_command(Flags& flags);
+Job backup_command(Flags& flags);
 Job tune_command(Flags& flags);
 Job serve_command(Flags& flags);
 

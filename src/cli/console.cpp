@@ -52,6 +52,16 @@ void clear_meter() {
   meter_shown = false;
 }
 
+void stop_on_hangup() {
+  struct sigaction action{}, inherited{};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int signal : {SIGHUP, SIGQUIT, SIGPIPE}) {
+    if (sigaction(signal, nullptr, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+      sigaction(signal, &action, nullptr);
+  }
+}
+
 Progress progress_meter() {
   struct sigaction action{};
   action.sa_handler = [](int) { interrupted = true; };

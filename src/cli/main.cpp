@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <new>
 
@@ -9,10 +12,20 @@ namespace {
 
 constexpr int kInternalFault = 1, kRefused = 2, kInterrupted = 130;
 
+/// Otherwise the next file to be opened would stand in for a closed stream.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    // Lost output must still be an error.
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
   using namespace rotund::cli;
+  fill_closed_streams();
   (void)std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then an error like a full disk
   try {
     const std::vector<Command> commands{
@@ -29,6 +42,7 @@ int main(int argc, char** argv) {
          tune_command},
         {"status", "Show a study's recommendation and progress", status_command},
         {"export", "Print a study's history as CSV", export_command},
+        {"backup", "Copy a study, even while it is in use", backup_command},
         {"serve", "Ask and tell in JSON lines on standard input and output", serve_command},
         {"fit", "Train a linear model that does well on the hardest rows", fit_command},
         {"predict", "Apply a fitted model to new rows", predict_command},

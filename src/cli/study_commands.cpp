@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iostream>
 #include <memory>
 
@@ -8,6 +9,8 @@
 #include "core/refuse.hpp"
 #include "tuning/command/tune.hpp"
 #include "tuning/json.hpp"
+#include "tuning/open_study.hpp"
+#include "tuning/options.hpp"
 #include "tuning/serve/protocol.hpp"
 #include "tuning/study_wording.hpp"
 
@@ -31,25 +34,22 @@ std::shared_ptr<std::int64_t> id_argument(Flags& flags) {
 struct StudyFlags {
   explicit StudyFlags(Flags& flags) {
     flags.text({"--space", "FILE.toml", "Named parameters, each with a value and a radius"}, space);
-    flags.text({"--set", "SPEC", "The set (with --space, default lp:p=2); see 'rotund list sets'"},
-               given.set);
-    flags.text({"--learner", "SPEC", "The learner (default auto); see 'rotund list learners'"},
-               given.learner);
-    flags.seed(given.seed);
+    for (const StudyKey& key : study_keys()) {
+      if (key.help.empty()) continue;
+      std::string flag = fmt::format("--{}", key.name);
+      std::ranges::replace(flag, '_', '-');
+      flags.value({flag, std::string(key.placeholder), std::string(key.help)},
+                  [this, &key, flag](const std::string& text) {
+                    key.read({.key = flag, .scalar = text}, given);
+                  });
+    }
     flags.flag("--maximize", "Told values are rewards", [this] { given.maximize = true; });
-    flags.number(
-        {"--expire-after", "SECONDS", "Give up asks that stay open longer (default: never)"},
-        given.expire_after);
   }
 
   StudyOptions options() const {
     if (space.empty()) return given;
     StudyOptions merged = read_space(space);
-    if (!given.set.empty()) merged.set = given.set;
-    if (!given.learner.empty()) merged.learner = given.learner;
-    if (given.seed) merged.seed = given.seed;
-    if (given.maximize) merged.maximize = given.maximize;
-    if (given.expire_after) merged.expire_after = given.expire_after;
+    read_options(write_options(given), merged);
     merged.path = given.path;
     return merged;
   }
@@ -59,10 +59,7 @@ struct StudyFlags {
 };
 
 void print_status(Study& study) {
-  const StudyOptions& options = study.options();
-  const Definition definition{.learner = options.learner,
-                              .maximize = options.maximize.value_or(false),
-                              .parameters = options.parameters};
+  const Definition& definition = internals(study).definition();
   const StudyStatus status = study.status();
   print(study_counts(definition, status) + "\n\n" + aligned(study_table(definition, status)) +
         "\n");
@@ -129,6 +126,13 @@ Job export_command(Flags& flags) {
   return [open = study_argument(flags)] { open().export_csv(std::cout); };
 }
 
+Job backup_command(Flags& flags) {
+  const auto open = study_argument(flags);
+  const auto copy = std::make_shared<std::filesystem::path>();
+  flags.text({"copy", "COPY", "The file to create", true}, *copy);
+  return [=] { open().backup(*copy); };
+}
+
 Job tune_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto options = std::make_shared<TuneOptions>();
@@ -145,6 +149,7 @@ Job tune_command(Flags& flags) {
   return [=] {
     Study study = open();
     options->progress = progress_meter();
+    stop_on_hangup();
     options->warn = warn;
     if (study.status().told >= options->budget)
       warn("the study has used its budget already; raise --budget to go on");

@@ -10,6 +10,7 @@
 #include <future>
 #include <mutex>
 
+#include "core/interrupt.hpp"
 #include "core/refuse.hpp"
 
 namespace rotund {
@@ -17,7 +18,11 @@ namespace rotund {
 void run_watched(const Progress& progress, const std::function<void(Watch&)>& job) {
   Watch watch;
   if (!progress) return job(watch);
-  auto running = std::async(std::launch::async, [&] { job(watch); });
+  auto running = std::async(std::launch::async, [&] {
+    const Interruptible stoppable([&] { watch.throw_if_stopped(); },
+                                  Interruptible::During::kAllWork);
+    job(watch);
+  });
   try {
     while (running.wait_for(std::chrono::milliseconds(100)) != std::future_status::ready) {
       if (!progress(std::min(watch.done(), 1.0))) throw Cancelled();

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -126,6 +127,13 @@ std::uint64_t parse_seed(std::string_view name, std::string_view text) {
 }
 
 std::string exact(double number) { return fmt::format("{}", number); }
+
+std::string plain_decimal(double number) {
+  std::array<char, 400> text{};  // the longest takes 327
+  const auto written =
+      std::to_chars(text.data(), text.data() + text.size(), number + 0.0, std::chars_format::fixed);
+  return {text.data(), written.ptr};
+}
 
 std::string readable(double number) {
   const double size = std::abs(number);

@@ -40,6 +40,8 @@ std::uint64_t parse_seed(std::string_view name, std::string_view text);
 
 /// The shortest text that reads back as the same number.
 std::string exact(double number);
+/// The same without an exponent, which a program's options may not allow.
+std::string plain_decimal(double number);
 /// For people: thousands separators, and about four significant digits below 1,000.
 std::string readable(double number);
 

@@ -1,19 +1,41 @@
 #include "io/files.hpp"
 
 #include <csv.h>
-#include <sys/file.h>
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cmath>
 #include <set>
 #include <system_error>
 
+#include "core/interrupt.hpp"
 #include "core/refuse.hpp"
 
 namespace rotund {
 namespace fs = std::filesystem;
+
+namespace {
+
+/// Spreadsheets skip blanks before a formula, and some take the full-width signs too.
+bool may_run_as_formula(std::string_view text) {
+  const auto skip = [&](std::initializer_list<std::string_view> starts) {
+    const auto* found =
+        std::ranges::find_if(starts, [&](auto start) { return text.starts_with(start); });
+    if (found != starts.end()) text.remove_prefix(found->size());
+    return found != starts.end();
+  };
+  if (skip({"\t", "\r"})) return true;
+  while (skip({" ",      "\t",     "\r",     "\n",     "\v",     "\f",     "\u00A0", "\u1680",
+               "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007",
+               "\u2008", "\u2009", "\u200A", "\u200B", "\u202F", "\u205F", "\u3000", "\uFEFF"})) {
+  }
+  return skip({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+}
+
+}  // namespace
 
 void refuse_file(std::string_view verb, const fs::path& path) {
   const int cause = errno;
@@ -56,6 +78,7 @@ void write_through(std::FILE* file, std::string_view bytes, const fs::path& path
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
+  check_no_database(path);
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) {  // a link or a device must stay one
@@ -73,13 +96,40 @@ void write_file(const fs::path& path, std::string_view bytes) {
   }
 }
 
-File lock_folder_of(const fs::path& path) {
-  File folder(std::fopen(path.has_parent_path() ? path.parent_path().c_str() : ".", "re"));
-  if (!folder) refuse_file("write", path);
-  // Some network file systems have no locks. One process at a time still works there.
-  while (flock(fileno(folder.get()), LOCK_EX) != 0 && errno == EINTR) {
+Descriptor lock_output(const fs::path& path) {
+  constexpr Descriptor::Bytes kBeyondAnyEnd{std::int64_t{1} << 62, 1};
+  std::error_code ignored;
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) return {};
+  for (;; Interruptible::check_waiting()) {
+    Descriptor file(path, O_RDWR | O_CREAT);
+    if (!file) refuse_file("write", path);
+    // Some network file systems have no locks. One process at a time still works there.
+    const bool settled = file.lock(Descriptor::Lock::kExclusive, kBeyondAnyEnd) || errno != EAGAIN;
+    if (settled && file.is_at(path)) return file;  // the last holder may have replaced it
   }
-  return folder;
+}
+
+void check_no_database(const fs::path& output) {
+  const auto is_database = [](const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_regular_file(path, ignored) &&
+           Descriptor(path, O_RDONLY).read(0, kDatabaseMark.size()) == kDatabaseMark;
+  };
+  if (is_database(output))
+    refuse("writing {} would overwrite a study or another database; choose another name",
+           output.string());
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  fs::path target = output;  // by hand, as the link's target may not exist yet
+  for (int links = 0; links < kMostLinks && fs::is_symlink(target, error); ++links)
+    target = target.parent_path() / fs::read_symlink(target, error);
+  const std::string name = target.string();
+  for (const std::string_view suffix : kDatabaseSuffixes) {
+    if (!name.ends_with(suffix)) continue;
+    const std::string owner = name.substr(0, name.size() - suffix.size());
+    if (is_database(owner))
+      refuse("{} is where {} keeps its log; choose another name", output.string(), owner);
+  }
 }
 
 void check_output(const fs::path& output, const fs::path& input) {
@@ -88,6 +138,7 @@ void check_output(const fs::path& output, const fs::path& input) {
   if (fs::equivalent(output, input, ignored)) {
     refuse("writing {} would overwrite the input; choose another name", output.string());
   }
+  check_no_database(output);
   if (fs::is_directory(output, ignored)) {
     refuse<FileError>("cannot write {}: it is a folder", output.string());
   }
@@ -110,7 +161,7 @@ void check_outputs(const std::vector<fs::path>& outputs, const std::vector<fs::p
 
 std::string csv_text(std::string_view text) {
   std::string cell(text);
-  if (text.find_first_of("=+-@\t\r") == 0) cell.insert(0, "'");
+  if (may_run_as_formula(text)) cell.insert(0, "'");
   return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : csv_quoted(cell);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <filesystem>
 #include <memory>
@@ -7,6 +8,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "io/descriptor.hpp"
 
 namespace rotund {
 
@@ -27,8 +30,15 @@ void write_file(const std::filesystem::path& path, std::string_view bytes);
 /// Writes `bytes` and waits until they are on disk.
 void write_through(std::FILE* file, std::string_view bytes, const std::filesystem::path& path);
 
-/// Locks the folder of `path` against other processes that do the same, until the result goes.
-File lock_folder_of(const std::filesystem::path& path);
+/// Creates the file if need be, and keeps others that do the same waiting until the result goes.
+/// `write_file` ends that, so it must come last. A device or a pipe is not locked.
+Descriptor lock_output(const std::filesystem::path& path);
+
+/// How an SQLite file starts, and how the names of the files that it keeps beside it end.
+constexpr std::string_view kDatabaseMark = "SQLite format 3";
+constexpr std::array<std::string_view, 3> kDatabaseSuffixes{"-journal", "-wal", "-shm"};
+/// Refuses an output that would replace a database or one of those files.
+void check_no_database(const std::filesystem::path& output);
 
 /// Refuses an output that cannot be written, or that is the input, before a long job begins.
 void check_output(const std::filesystem::path& output, const std::filesystem::path& input = {});

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/interrupt.hpp"
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
@@ -17,6 +18,7 @@ LineReader::LineReader(std::filesystem::path path)
 bool LineReader::fill() {
   constexpr std::size_t kChunk = 1 << 16;
   if (std::feof(file_.get()) != 0) return false;
+  Interruptible::check_working();
   buffer_.erase(0, std::exchange(start_, 0));
   const std::size_t kept = buffer_.size();
   buffer_.resize(kept + kChunk);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <iterator>
 
+#include "core/interrupt.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
 
@@ -11,6 +12,7 @@ namespace {
 
 void append_row(std::string_view name, std::string_view row, Matrix& matrix) {
   constexpr std::string_view kSeparators = ", \t\r\n";
+  Interruptible::check_working();
   const std::size_t before = matrix.values.size();
   for (std::size_t at = row.find_first_not_of(kSeparators); at != std::string_view::npos;) {
     const std::size_t end = row.find_first_of(kSeparators, at);
@@ -67,6 +69,7 @@ Matrix read_matrix_value(std::string_view name, std::string_view value,
 std::string matrix_literal(const Matrix& matrix) {
   std::string text;
   for (std::size_t i = 0; i < matrix.rows; ++i) {
+    Interruptible::check_working();
     text += i == 0 ? "[" : ",[";
     for (const double value : matrix.row(i)) fmt::format_to(std::back_inserter(text), "{},", value);
     text.back() = ']';

@@ -6,12 +6,14 @@
 #include <cstring>
 #include <map>
 
+#include "core/interrupt.hpp"
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
 #include "io/cells.hpp"
 #include "io/columns.hpp"
 #include "io/files.hpp"
+#include "io/npy_header.hpp"
 #include "io/table_builder.hpp"
 
 namespace rotund {
@@ -37,11 +39,11 @@ class NpyFile {
     const std::string length = bytes(start[6] == 1 ? 2 : 4) + std::string(2, '\0');
     const auto header_size = static_cast<std::size_t>(decode<std::uint32_t>(length.data()));
     if (header_size > 1 << 16) refuse("{} has a damaged header", name_);
-    header_ = bytes(header_size);
+    const NpyHeader header = parse_npy_header(bytes(header_size), name_);
     data_start_ = start.size() + length.size() - 2 + header_size;
-    read_type(between("'descr'", '\'', '\''));
-    read_shape(between("'shape'", '(', ')'));
-    by_columns_ = header_.find("'fortran_order': True") != std::string::npos;
+    read_type(header.type);
+    read_shape(header.shape);
+    by_columns_ = header.by_columns;
     std::error_code unknown;
     if ((std::filesystem::file_size(path, unknown) - data_start_) / item_size_ / columns < rows) {
       refuse("{} is cut short", name_);
@@ -83,36 +85,26 @@ class NpyFile {
     return read;
   }
 
-  std::string between(std::string_view key, char open, char close) const {
-    const std::size_t at = header_.find(key);
-    const std::size_t start = at == std::string::npos ? at : header_.find(open, at + key.size());
-    const std::size_t end = start == std::string::npos ? start : header_.find(close, start + 1);
-    if (end == std::string::npos) refuse("{} has a damaged header", name_);
-    return header_.substr(start + 1, end - start - 1);
-  }
-
   void read_type(const std::string& type) {
     const std::map<std::string, Decoder> decoders{
         {"f8", decode<double>},        {"f4", decode<float>},         {"i8", decode<std::int64_t>},
         {"i4", decode<std::int32_t>},  {"i2", decode<std::int16_t>},  {"i1", decode<std::int8_t>},
         {"u8", decode<std::uint64_t>}, {"u4", decode<std::uint32_t>}, {"u2", decode<std::uint16_t>},
         {"u1", decode<std::uint8_t>},  {"b1", decode<std::uint8_t>}};
-    const auto found = type.empty() ? decoders.end() : decoders.find(type.substr(1));
-    if (found == decoders.end() || header_.find('[') != std::string::npos) {
+    const auto found = decoders.find(type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0));
+    if (found == decoders.end()) {
       refuse("{} holds '{}', not plain real numbers; save array.astype(float)", name_,
              excerpt(type));
     }
     decode_ = found->second;
-    item_size_ = static_cast<std::size_t>(type[2] - '0');
+    item_size_ = static_cast<std::size_t>(type.back() - '0');
     big_endian_ = type[0] == '>';
   }
 
-  void read_shape(const std::string& shape) {
-    CellSplitter splitter(',');
-    Cells sizes = splitter.split(shape);
-    std::erase(sizes, "");
+  void read_shape(const std::vector<std::string>& sizes) {
     if (sizes.empty() || sizes.size() > 2) {
-      refuse("{} has the shape ({}); reshape it to rows and columns", name_, excerpt(shape));
+      refuse("{} has the shape ({}); reshape it to rows and columns", name_,
+             excerpt(joined(sizes)));
     }
     rows = static_cast<std::size_t>(parse_count(name_ + ": rows", sizes[0], 1, limits::kRounds));
     if (sizes.size() == 1) return;
@@ -122,7 +114,7 @@ class NpyFile {
 
   std::string name_;
   File file_;
-  std::string header_, block_;
+  std::string block_;
   Decoder decode_ = nullptr;
   std::size_t item_size_ = 1, data_start_ = 0, block_rows_ = 0;
   bool big_endian_ = false, by_columns_ = false;
@@ -153,6 +145,7 @@ Table read_npy(const std::filesystem::path& path, const TableOptions& options) {
   const auto chosen = choose_columns(layout_of(file, loaded), options, path.string());
   TableBuilder builder(chosen.size());
   for (std::size_t first = 0; first < file.rows; first += loaded) {
+    Interruptible::check_working();
     if (first > 0) loaded = file.load_block(first);
     for (std::size_t i = 0; i < loaded; ++i) {
       const std::span<double> row = builder.next_row();

@@ -16,6 +16,24 @@ namespace {
   refuse("{}: nested deeper than the limit of {} levels", place, limits::kNesting);
 }
 
+/// Where the string that opens at `at` has its last character.
+std::size_t end_of_string(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  const std::string triple(3, quote);
+  const bool long_form = text.substr(at).starts_with(triple);
+  for (at += long_form ? 3 : 1; at < text.size(); ++at) {
+    if (quote == '"' && text[at] == '\\') {
+      ++at;
+    } else if (!long_form && (text[at] == quote || text[at] == '\n')) {
+      break;
+    } else if (long_form && text.substr(at).starts_with(triple)) {
+      // Up to two more quotes still belong to it.
+      return std::min({text.find_first_not_of(quote, at), text.size(), at + 5}) - 1;
+    }
+  }
+  return at;
+}
+
 /// toml++ limits nested values, but a key of many dotted parts would overflow its stack, and a
 /// value of two bytes takes it a hundred.
 void check_size(std::string_view text, const std::string& file) {
@@ -23,12 +41,8 @@ void check_size(std::string_view text, const std::string& file) {
   std::size_t values = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
-    if (c == '"' || c == '\'' || c == '#') {
-      const char close = c == '#' ? '\n' : c;
-      for (++at; at < text.size() && text[at] != close && text[at] != '\n'; ++at) {
-        if (c == '"' && text[at] == '\\') ++at;
-      }
-    }
+    if (c == '"' || c == '\'') at = end_of_string(text, at);
+    if (c == '#') at = std::min(text.find('\n', at), text.size());
     if (c == '=' || c == ',' || c == '\n' || c == '#') dots = 0;
     if ((c == '=' || c == ',' || c == '[') && ++values > limits::kSettingsValues)
       refuse("{} is past the limit of {} values", file, readable(limits::kSettingsValues));
@@ -58,10 +72,13 @@ Setting convert(const toml::node& node, std::string key, const std::string& file
   } else if (const auto* text = node.as_string()) {
     setting.scalar = text->get();
   } else if (const auto* whole = node.as_integer()) {
+    setting.type = Setting::Type::kWhole;
     setting.scalar = std::to_string(whole->get());
   } else if (const auto* real = node.as_floating_point()) {
+    setting.type = Setting::Type::kReal;
     setting.scalar = exact(real->get());
   } else if (const auto* flag = node.as_boolean()) {
+    setting.type = Setting::Type::kFlag;
     setting.scalar = flag->get() ? "true" : "false";
   } else {
     refuse("{} is a date or a time, which has no use here", setting.label());
@@ -71,7 +88,20 @@ Setting convert(const toml::node& node, std::string key, const std::string& file
 
 }  // namespace
 
-std::string Setting::label() const { return key.empty() ? place : place + ": " + excerpt(key); }
+Setting Setting::of_text(std::string text) { return {.scalar = std::move(text)}; }
+Setting Setting::of_real(double number) { return {.type = Type::kReal, .scalar = exact(number)}; }
+Setting Setting::of_flag(bool flag) {
+  return {.type = Type::kFlag, .scalar = flag ? "true" : "false"};
+}
+
+Setting& Setting::add(std::string_view name, Setting child) {
+  child.key = name;
+  return children.emplace_back(std::move(child));
+}
+
+std::string Setting::label() const {
+  return key.empty() || place.empty() ? place + excerpt(key) : place + ": " + excerpt(key);
+}
 
 const Setting* Setting::find(std::string_view name) const {
   const auto found =
@@ -100,7 +130,7 @@ std::vector<const Setting*> Setting::items() const {
 }
 
 const std::string& Setting::text() const {
-  if (type != Type::kScalar) refuse("{} must be a single value", label());
+  if (type == Type::kList || type == Type::kTable) refuse("{} must be a single value", label());
   return scalar;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -10,18 +11,29 @@
 
 namespace rotund {
 
-/// A value of a TOML file, with its place for messages. Tables keep the order of the file, and
-/// their keys are found in any letter case.
+/// A value of a TOML file, of flags or of Python's arguments, with its place for messages. Tables
+/// keep their order, and their keys are found in any letter case.
 struct Setting {
-  enum class Type : std::uint8_t { kScalar, kList, kTable };
+  enum class Type : std::uint8_t { kText, kWhole, kReal, kFlag, kList, kTable };
 
-  Type type = Type::kScalar;
+  Type type = Type::kText;
   std::string key;
   /// "file, line 3"
   std::string place;
   /// A scalar, as text.
   std::string scalar;
   std::vector<Setting> children;
+
+  static Setting of_text(std::string text);
+  template <std::integral Whole>
+  static Setting of_whole(Whole number) {
+    return {.type = Type::kWhole, .scalar = std::to_string(number)};
+  }
+  static Setting of_real(double number);
+  static Setting of_flag(bool flag);
+  Setting& add(std::string_view name, Setting child);
+
+  bool operator==(const Setting&) const = default;
 
   const Setting* find(std::string_view name) const;
   /// Refuses anything but a table whose keys are among `known`, each once.

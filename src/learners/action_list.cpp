@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/interrupt.hpp"
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
@@ -14,8 +15,11 @@ Whitened whiten(const Matrix& actions) {
   const std::size_t n = actions.columns;
   check_count("n, for a list of actions,", static_cast<std::int64_t>(n), 1,
               limits::kDenseDimension);
-  Matrix moment(n, n);
-  transposed_product(actions, actions, moment);
+  Matrix moment = abandonable([actions, n] {
+    Matrix product(n, n);
+    transposed_product(actions, actions, product);
+    return product;
+  });
   scale(1 / static_cast<double>(actions.rows), moment.values, moment.values);
   const Eigensystem system = eigensystem(moment);
   const auto rank = static_cast<std::size_t>(std::ranges::count_if(
@@ -23,6 +27,7 @@ Whitened whiten(const Matrix& actions) {
   if (rank == 0) refuse("every action is 0, so there is nothing to learn");
   Whitened whitened{Matrix(rank, actions.rows), system.values[n - rank]};
   for (std::size_t k = 0; k < rank; ++k) {
+    Interruptible::check_working();
     const Span row = whitened.coordinates.row(k);
     actions.apply(system.vectors.row(n - 1 - k), row);
     scale(1 / std::sqrt(system.values[n - 1 - k]), row, row);
@@ -45,6 +50,7 @@ Design optimal_design(const Whitened& actions) {
   Vector point(points.rows);
   Vector solved(points.rows);
   for (;;) {
+    Interruptible::check_working();
     const auto worst =
         static_cast<std::size_t>(std::ranges::max_element(leverages) - leverages.begin());
     const double leverage = leverages[worst];
@@ -69,6 +75,7 @@ Matrix boundary_net(const Geometry& set, std::size_t points) {
   Random random(0, 0, Purpose::kCheck);
   Vector direction(n);
   for (std::size_t j = 0; j < points; ++j) {
+    Interruptible::check_working();
     if (j % 2 == 1) {
       scale(-1, direction, direction);
     } else if (j < 2 * n) {

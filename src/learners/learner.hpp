@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 
 #include "core/archive.hpp"
 #include "core/parallel.hpp"
@@ -21,6 +23,10 @@ struct Proposal {
   std::int64_t hold = 1;
 };
 
+/// The loss of the ask that came `offset` after the one being reported: NaN if it will never come,
+/// and nothing while it still may.
+using Recall = std::function<std::optional<double>(std::int64_t offset)>;
+
 /// The mathematics of one algorithm. Losses may come in any order and after any delay, or never.
 class Learner {
  public:
@@ -32,6 +38,9 @@ class Learner {
   virtual void update(const Receipt& receipt, double loss) = 0;
   /// Instead of `update`, for a loss that will never come.
   virtual void abandon(const Receipt& /*receipt*/) {}
+  /// Offers a record of all losses, so that a learner that waits for several at a time need not
+  /// hold those of old asks. It learns the same either way.
+  virtual void rely_on(const Recall& /*recall*/) {}
   /// The best guess so far.
   virtual void recommend(Span action) = 0;
   virtual void archive(Archive& archive) = 0;

@@ -18,6 +18,7 @@ class Mapped final : public Learner {
   }
   void update(const Receipt& receipt, double loss) override { inner_->update(receipt, loss); }
   void abandon(const Receipt& receipt) override { inner_->abandon(receipt); }
+  void rely_on(const Recall& recall) override { inner_->rely_on(recall); }
   void recommend(Span action) override {
     inner_->recommend(buffer_);
     map_->forward({buffer_}, action);

@@ -38,7 +38,8 @@ class Spsa final : public Learner {
     Archive::require(receipt.size() == 1);
     const std::size_t ask = stored_index(receipt[0], asked_);
     const std::size_t pair = ask / 2;
-    const auto losses = pairs_.add(static_cast<double>(pair), ask % 2, loss);
+    const auto losses =
+        pairs_.add(static_cast<double>(pair), static_cast<double>(asked_) / 2, ask % 2, loss);
     if (!losses) return;
     load_pair(pair);
     const double gain = gains_.a * std::pow(steps_ + 1 + gains_.stability, -0.602);
@@ -50,6 +51,7 @@ class Spsa final : public Learner {
   }
 
   void abandon(const Receipt& receipt) override { update(receipt, std::nan("")); }
+  void rely_on(const Recall& recall) override { pairs_.rely_on(recall); }
   void recommend(Span action) override { std::ranges::copy(point_, action.begin()); }
   void archive(Archive& archive) override { archive(point_, asked_, steps_, pairs_); }
 

@@ -93,6 +93,7 @@ class Triples final : public Learner {
   Proposal propose(Receipt& receipt, std::int64_t most) override;
   void update(const Receipt& receipt, double loss) override;
   void abandon(const Receipt& receipt) override { update(receipt, kMissing); }
+  void rely_on(const Recall& recall) override { reports_.rely_on(recall); }
   void recommend(Span action) override;
   void archive(Archive& archive) override;
 
@@ -178,9 +179,11 @@ void Triples::update(const Receipt& receipt, double loss) {
   Archive::require(
       (receipt.size() == kDirection || receipt.size() == kDirection + centre_.size()) &&
       receipt[kNumber] >= 0);
-  const auto losses = reports_.add(receipt[kNumber], stored_index(receipt[kSide], 3),
-                                   std::clamp(loss, -kMaxLoss, kMaxLoss));
-  if (losses) learn(receipt, *losses);
+  auto losses = reports_.add(receipt[kNumber], static_cast<double>(asked_),
+                             stored_index(receipt[kSide], 3), loss);
+  if (!losses) return;
+  for (double& each : *losses) each = std::clamp(each, -kMaxLoss, kMaxLoss);
+  learn(receipt, *losses);
 }
 
 void Triples::recommend(Span action) {

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/interrupt.hpp"
+
 namespace rotund {
 namespace {
 
@@ -51,20 +53,28 @@ Vector orthogonalise(Matrix& rows, Matrix& basis) {
   return squares;
 }
 
-}  // namespace
-
-Matrix Eigensystem::with_values(ConstSpan others) const {
-  Matrix matrix(vectors.columns, vectors.columns);
-  weighted_outer_sum(others, vectors, vectors, matrix.values);
-  return matrix;
-}
-
-Eigensystem eigensystem(const Matrix& symmetric) {
+Eigensystem solved(const Matrix& symmetric) {
   const auto size = static_cast<Eigen::Index>(symmetric.rows);
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
       Eigen::MatrixXd::Map(symmetric.values.data(), size, size));
   const ConstSpan values = entries(solver.eigenvalues());
   return {{values.begin(), values.end()}, columns_as_rows(solver.eigenvectors())};
+}
+
+}  // namespace
+
+Matrix Eigensystem::with_values(ConstSpan others) const {
+  return abandonable([rows = vectors, weights = Vector(others.begin(), others.end())] {
+    Matrix matrix(rows.columns, rows.columns);
+    weighted_outer_sum(weights, rows, rows, matrix.values);
+    return matrix;
+  });
+}
+
+Eigensystem eigensystem(const Matrix& symmetric) {
+  constexpr std::size_t kQuickSize = 300;
+  if (symmetric.rows <= kQuickSize) return solved(symmetric);
+  return abandonable([symmetric] { return solved(symmetric); });
 }
 
 void SingularSystem::with_values(ConstSpan others, Span out) const {

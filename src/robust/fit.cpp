@@ -114,7 +114,8 @@ FitSummary fit(const FitOptions& options) {
                 "name the column of {} to predict", data.path.string());
   }
 
-  Dataset dataset = load_dataset(data);
+  Dataset dataset;
+  run_watched(options.progress, [&](Watch&) { dataset = load_dataset(data); });
   if (dataset.targets.empty()) refuse("{} has no targets; give one for each row", dataset.name);
   FitSummary summary{.model = {.loss = std::string(formulation.loss.name()),
                                .features = usable_names(std::move(dataset.feature_names)),

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/arguments.hpp"
+#include "core/interrupt.hpp"
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
@@ -69,6 +70,7 @@ class UserSet final : public Geometry, public std::enable_shared_from_this<UserS
     Vector best(dimension());
     bool aligned = true;
     for (std::size_t i = 0; i < dimension(); ++i) {
+      Interruptible::check_working();
       Action::on_axis(i, 1).write(axis);
       extents[i] = support(axis, best);
       best[i] = 0;
@@ -88,6 +90,7 @@ class UserSet final : public Geometry, public std::enable_shared_from_this<UserS
     Vector weights(n);
     Vector pivot(n);
     for (std::size_t i = 0; i < n; ++i) {
+      Interruptible::check_working();
       scale(1 / support(duals.row(i), points.row(i)), duals.row(i), pivot);
       duals.apply(points.row(i), weights);
       duals.add_outer(-1, weights, pivot);

@@ -13,6 +13,7 @@
 namespace rotund {
 namespace {
 
+constexpr std::size_t kMostBytes = std::size_t{1} << 30;
 constexpr std::string_view kHeader =
     "cell,grid,set,learner,losses,n,rounds,noise,offset,delay,starved,replicates,seed,regret_mean,"
     "regret_stderr,regret_p05,regret_median,regret_p95,regret_p99,regret_max,dynamic_regret_mean,"
@@ -30,7 +31,9 @@ class LineParser {
     names_.assign(names.begin(), names.end());
   }
 
-  bool complete(std::string_view line) { return splitter_.split(line).size() == names_.size(); }
+  bool complete(std::string_view line) {
+    return std::ranges::count(line, '"') % 2 == 0 && splitter_.split(line).size() == names_.size();
+  }
 
   SweepRow parse(const Cell& cell, std::string_view line) {
     const Cells& cells = splitter_.split(line);
@@ -90,13 +93,25 @@ SweepLog::SweepLog(const SweepGrid& grid, std::filesystem::path path)
   if (std::filesystem::exists(path_, ignored)) synchronise();
 }
 
+// Whatever was appended next may follow a torn row on its line. A key cut short is known by that.
+bool SweepLog::is_torn(std::string_view line) const {
+  const auto begins_a_key = [&](std::string_view text) {
+    const auto cell = lines_.lower_bound(text);
+    return !text.empty() && cell != lines_.end() && cell->first.starts_with(text);
+  };
+  const std::string_view first = key_of(line);
+  if (begins_a_key(first)) return true;
+  const std::size_t next =
+      first.ends_with(key_of(kHeader)) ? key_of(kHeader).size() : lines_.begin()->first.size();
+  return first.size() > next && begins_a_key(first.substr(0, first.size() - next));
+}
+
 void SweepLog::synchronise() {
   if (path_.empty()) return;
-  const File lock = lock_folder_of(path_);
+  const Descriptor lock = lock_output(path_);
   std::error_code ignored;
-  const std::string text = std::filesystem::is_regular_file(path_, ignored)
-                               ? read_file(path_, std::size_t{1} << 30)
-                               : "";
+  const std::string text =
+      std::filesystem::is_regular_file(path_, ignored) ? read_file(path_, kMostBytes) : "";
   std::string_view rest = text;
   if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
   if (!rest.starts_with(kHeader) && !kHeader.starts_with(rest)) {
@@ -111,16 +126,14 @@ void SweepLog::synchronise() {
     rest.remove_prefix(end + 1);
     if (line.empty() || line == kHeader) continue;  // shards' files may have been concatenated
     const auto known = lines_.find(key_of(line));
-    if (known == lines_.end()) {
+    if (known != lines_.end() && parser.complete(line)) {
+      known->second = line;
+    } else if (!is_torn(line)) {
       refuse(
           "{}, line {}: this row is no cell of the sweep as it now stands; remove the row, or "
           "choose another file",
           path_.string(), number);
     }
-    if (!parser.complete(line))
-      refuse("{}, line {}: the row is damaged; remove it, and its cell is done again",
-             path_.string(), number);
-    known->second = line;
   }
   if (const std::string tidy = csv(); tidy != text) write_file(path_, tidy);
 }
@@ -145,9 +158,13 @@ void SweepLog::record(const std::string& line) {
     refuse("'{}' is no row of this sweep", excerpt(line));
   known->second = line;
   if (path_.empty()) return;
-  const File lock = lock_folder_of(path_);
-  std::error_code ignored;
-  if (!std::filesystem::exists(path_, ignored)) return write_file(path_, csv());
+  const Descriptor file = lock_output(path_);
+  if (file && file.size() <= std::ssize(kHeader)) return write_file(path_, csv());
+  // Another shard may have been killed in mid-row, and a row cut in its last cell would look whole.
+  if (file && file.read(file.size() - 1, 1) != "\n") {
+    const std::string text = read_file(path_, kMostBytes);
+    return write_file(path_, text.substr(0, text.rfind('\n') + 1) + line + "\n");
+  }
   write_through(open_file(path_, "ab").get(), line + "\n", path_);
 }
 

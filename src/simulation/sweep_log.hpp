@@ -25,6 +25,7 @@ class SweepLog {
   std::string csv() const;
 
  private:
+  bool is_torn(std::string_view line) const;
   void synchronise();
 
   const SweepGrid& grid_;

@@ -1,8 +1,8 @@
 #include "tuning/json.hpp"
 
-#include <array>
-
 #include "io/json.hpp"
+#include "tuning/space/space.hpp"
+#include "tuning/study_wording.hpp"
 
 namespace rotund {
 namespace {
@@ -14,9 +14,8 @@ void add_named(Json& json, const std::vector<double>& settings, const Study& stu
   Json::object_t named;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     // The names are distinct, so the search that insertion makes is skipped.
-    named.emplace_back(parameters[i].name, parameters[i].step != 0
-                                               ? Json(static_cast<std::int64_t>(settings[i]))
-                                               : Json(settings[i]));
+    std::visit([&](const auto& value) { named.emplace_back(parameters[i].name, value); },
+               value_of(parameters[i], settings[i]));
   }
   json["parameters"] = std::move(named);
 }
@@ -46,13 +45,9 @@ std::string to_json(const StudyStatus& status, const Study& study) {
   json["at_bounds"] = status.at_bounds;
   json["trend"] = nullptr;
   if (const auto& trend = status.trend) {
-    constexpr std::array kVerdicts{"unclear", "improved", "worsened"};
-    json["trend"] = {{"verdict", kVerdicts[static_cast<std::size_t>(trend->verdict)]},
-                     {"early_count", trend->early_count},
-                     {"early_mean", trend->early_mean},
-                     {"recent_count", trend->recent_count},
-                     {"recent_mean", trend->recent_mean},
-                     {"stderr", trend->standard_error}};
+    json["trend"] = {{"verdict", name_of(trend->verdict)}, {"early_count", trend->early_count},
+                     {"early_mean", trend->early_mean},    {"recent_count", trend->recent_count},
+                     {"recent_mean", trend->recent_mean},  {"stderr", trend->standard_error}};
   }
   return line_of(json);
 }

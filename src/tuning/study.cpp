@@ -1,101 +1,30 @@
 #include "rotund/services/study.hpp"
 
-#include <mutex>
 #include <ostream>
 
+#include "core/interrupt.hpp"
 #include "core/refuse.hpp"
 #include "io/files.hpp"
-#include "tuning/engine/engine.hpp"
-#include "tuning/store/study_file.hpp"
+#include "tuning/open_study.hpp"
+#include "tuning/store/memory_store.hpp"
+#include "tuning/store/sqlite_store.hpp"
 #include "tuning/study_report.hpp"
-#include "tuning/study_setup.hpp"
 
 namespace rotund {
 namespace {
 
 constexpr std::string_view kSavedMark = "rotund study";
 
+void require_history(const OpenStudy& study) {
+  if (!study.durable()) refuse("a study in memory keeps no history; give it a path");
+}
+
 }  // namespace
 
-class Study::Impl {
- public:
-  Impl(const StudySetup& setup, const StudyOptions& given, std::unique_ptr<StudyFile> study_file)
-      : definition(setup.definition),
-        options{.set = definition.set.empty() ? given.set : SetChoice(definition.set),
-                .learner = definition.learner,
-                .parameters = definition.parameters,
-                .seed = definition.seed,
-                .maximize = definition.maximize,
-                .expire_after = definition.expire_after > 0 ? std::optional(definition.expire_after)
-                                                            : std::nullopt,
-                .path = study_file ? std::filesystem::absolute(given.path) : ""},
-        file(std::move(study_file)),
-        engine(definition, setup.set, setup.plan, book(),
-               file || options.expire_after ? wall_clock : nullptr) {}
+OpenStudy& internals(Study& study) { return *study.open_; }
 
-  static std::unique_ptr<Impl> open(const StudyOptions& options) {
-    std::error_code ignored;
-    const bool defined = !options.set.empty() || !options.parameters.empty();
-    if (options.path.empty() || (defined && !std::filesystem::exists(options.path, ignored))) {
-      auto fresh = std::make_unique<Impl>(new_setup(options), options, nullptr);
-      if (options.path.empty()) return fresh;
-      StudyFile::create(options.path, fresh->definition, fresh->state());
-    }
-    auto file = std::make_unique<StudyFile>(options.path);
-    const StudySetup setup = stored_setup(file->definition(), options);
-    auto impl = std::make_unique<Impl>(setup, options, std::move(file));
-    impl->transact(false, [] {});
-    return impl;
-  }
-
-  Fields state() {
-    return [this](Archive& archive) { archive(engine); };
-  }
-
-  template <class Work>
-  void transact(bool changes, const Work& work) {
-    const std::scoped_lock lock(mutex);
-    if (file) return file->transact(changes, state(), work);
-    changes&& options.set.custom ? undoably(work) : work();
-  }
-
-  /// A user's set may throw in the middle of a learner's step.
-  void undoably(const std::function<void()>& work) {
-    Archive before;
-    before(engine);
-    try {
-      work();
-    } catch (...) {
-      deferred.discard();
-      const std::string bytes = before.take();
-      Archive restoring(bytes);
-      restoring(engine);
-      throw;
-    }
-    deferred.commit();
-  }
-
-  TicketBook& book() {
-    if (file) return *file;
-    return options.set.custom ? static_cast<TicketBook&>(deferred) : memory;
-  }
-
-  StudyFile& history() const {
-    if (!file) refuse("a study in memory keeps no history; give it a path");
-    return *file;
-  }
-
-  Definition definition;
-  StudyOptions options;
-  MemoryBook memory;
-  DeferredBook deferred{memory};
-  std::unique_ptr<StudyFile> file;
-  StudyEngine engine;
-  std::mutex mutex;
-};
-
-Study::Study(const StudyOptions& options) : impl_(Impl::open(options)) {}
-Study::Study(std::unique_ptr<Impl> impl) : impl_(std::move(impl)) {}
+Study::Study(const StudyOptions& options) : open_(OpenStudy::open(options)) {}
+Study::Study(std::unique_ptr<OpenStudy> open) : open_(std::move(open)) {}
 Study::Study(Study&& other) noexcept = default;
 Study& Study::operator=(Study&& other) noexcept = default;
 Study::~Study() = default;
@@ -107,15 +36,15 @@ Ask Study::ask() {
 }
 
 void Study::ask(Ask& ask) {
-  impl_->transact(true, [&] { impl_->engine.ask({&ask, 1}); });
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.ask({&ask, 1}); });
 }
 
 std::vector<Ask> Study::ask_many(std::size_t count) {
   std::vector<Ask> asks;
-  impl_->transact(true, [&] {
-    impl_->engine.check_room(count);
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) {
+    engine.check_room(count);
     asks.resize(count, {.action = Vector(dimension())});
-    impl_->engine.ask(asks);
+    engine.ask(asks);
   });
   return asks;
 }
@@ -126,52 +55,92 @@ void Study::tell(std::int64_t id, double loss) {
 }
 
 void Study::tell_many(std::span<const Tell> tells) {
-  impl_->transact(true, [&] { impl_->engine.tell(tells); });
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.tell(tells); });
 }
 
 void Study::abandon(std::int64_t id) {
-  impl_->transact(true, [&] { impl_->engine.abandon(id); });
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.abandon(id); });
 }
 
 StudyStatus Study::status() {
+  open_->expire_overdue();
   StudyStatus status;
-  impl_->transact(impl_->options.expire_after.has_value(),
-                  [&] { status = impl_->engine.status(); });
+  open_->transact(Access::kRead, [&](StudyEngine& engine) { status = engine.status(); });
   return status;
 }
 
-const StudyOptions& Study::options() const { return impl_->options; }
+const StudyOptions& Study::options() const { return open_->definition().options; }
 
-std::size_t Study::dimension() const { return impl_->definition.dimension; }
+std::size_t Study::dimension() const { return open_->definition().dimension; }
+
+// A page at a time, and the visitor sees it between transactions, so a slow one holds up nobody.
+void Study::history(const std::function<void(const PastAsk&)>& visitor) {
+  constexpr std::size_t kPageNumbers = 200'000;
+  require_history(*open_);
+  open_->expire_overdue();
+  std::int64_t end = 0;
+  open_->transact(Access::kRead, [&](StudyEngine& engine) { end = engine.asked(); });
+  const auto rows = static_cast<std::int64_t>(1 + kPageNumbers / (dimension() + 20));
+  for (std::int64_t first = 0; first < end; first += rows) {
+    const std::int64_t count = std::min(rows, end - first);
+    std::vector<PastAsk> page;
+    open_->transact(Access::kRead, [&](StudyEngine&) {
+      open_->store().visit(first, count, [&](const Trial& trial) {
+        page.push_back({trial.id, trial.fate, trial.explore, trial.asked_at,
+                        trial.result != nullptr ? std::optional(trial.result->loss) : std::nullopt,
+                        Vector(trial.settings.begin(), trial.settings.end())});
+      });
+    });
+    Archive::require(std::ssize(page) == count);
+    for (const PastAsk& ask : page) visitor(ask);
+    Interruptible::check_waiting();
+  }
+}
 
 void Study::export_csv(std::ostream& out) {
-  StudyFile& file = impl_->history();
-  if (options().expire_after) status();
-  impl_->transact(false, [&] {
-    out << history_header(impl_->definition);
-    file.visit(0, impl_->engine.asked(), [&](const PastAsk& ask) { out << history_row(ask); });
+  require_history(*open_);
+  const auto require_written = [&] {
+    if (!out) refuse<FileError>("cannot write the export; the disk may be full");
+  };
+  out << history_header(open_->definition());
+  history([&](const PastAsk& ask) {
+    out << history_row(ask);
+    require_written();
   });
-  if (!out.flush()) refuse<FileError>("cannot write the export; the disk may be full");
+  out.flush();
+  require_written();
 }
 
 void Study::write_report(const std::filesystem::path& path) {
-  StudyFile& file = impl_->history();
+  require_history(*open_);
   check_output(path, options().path);
   const StudyStatus now = status();
-  StudyReport report(impl_->definition, now);
-  impl_->transact(false,
-                  [&] { file.visit(0, now.asked, [&](const PastAsk& ask) { report.add(ask); }); });
+  StudyReport report(open_->definition(), now);
+  history([&](const PastAsk& ask) { report.add(ask); });
   write_file(path, report.html(options().path.filename().string()));
 }
 
+void Study::backup(const std::filesystem::path& path) {
+  auto* file = dynamic_cast<SqliteStore*>(&open_->store());
+  if (file == nullptr) refuse("a study in memory has no file to back up; save or pickle it");
+  if (path.empty()) refuse("the backup needs a file name");
+  if (!file->back_up(path))
+    refuse(ErrorCode::kConflict, "{} exists already; remove it, or choose another name",
+           path.string());
+}
+
 std::string Study::save() {
-  if (impl_->file)
+  auto* memory = dynamic_cast<MemoryStore*>(&open_->store());
+  if (memory == nullptr)
     refuse("a durable study is saved already; open {} again", options().path.string());
-  const std::scoped_lock lock(impl_->mutex);
-  Archive header;
+  Definition kept = open_->definition();
   std::int64_t format = kStudyFormat;
-  std::string definition = seal([&](Archive& archive) { archive(impl_->definition); });
-  std::string state = seal([&](Archive& archive) { archive(impl_->engine, impl_->memory); });
+  std::string definition = seal([&](Archive& archive) { archive(kept); });
+  std::string state;
+  open_->transact(Access::kRead, [&](StudyEngine& engine) {
+    state = seal([&](Archive& archive) { archive(engine, *memory); });
+  });
+  Archive header;
   header(format, definition, state);
   return std::string(kSavedMark) + header.take();
 }
@@ -189,10 +158,13 @@ Study Study::load(std::string_view bytes, std::shared_ptr<const ActionSet> custo
   unseal(sealed_definition, [&](Archive& archive) { archive(definition); });
   StudyOptions options;
   options.set.custom = std::move(custom_set);
-  auto impl = std::make_unique<Impl>(stored_setup(definition, options), options, nullptr);
-  unseal(state, [&](Archive& archive) { archive(impl->engine, impl->memory); });
-  Archive::require(impl->engine.asked() == static_cast<std::int64_t>(impl->memory.size()));
-  return Study(std::move(impl));
+  auto study = std::make_unique<OpenStudy>(stored_setup(std::move(definition), options), nullptr);
+  auto& memory = dynamic_cast<MemoryStore&>(study->store());
+  study->transact(Access::kRead, [&](StudyEngine& engine) {
+    unseal(state, [&](Archive& archive) { archive(engine, memory); });
+    Archive::require(engine.asked() == memory.size());
+  });
+  return Study(std::move(study));
 }
 
 }  // namespace rotund

@@ -8,6 +8,7 @@
 
 #include "io/files.hpp"
 #include "page/page.hpp"
+#include "tuning/space/space.hpp"
 #include "tuning/study_wording.hpp"
 
 namespace rotund {
@@ -34,23 +35,32 @@ Series series_of(const std::vector<Moments>& track, std::int64_t asks_per_stretc
 
 }  // namespace
 
-std::string history_header(const Definition& definition) {
+const char* name_of(Fate fate) {
+  constexpr std::array kStates{"pending", "told", "abandoned", "expired"};
+  return kStates.at(static_cast<std::size_t>(fate));
+}
+
+std::vector<std::string> history_columns(const Definition& definition) {
   const std::vector<std::string> own{"id", "state", "loss", "explore", "asked_at"};
-  std::string line = "id,state,loss,explore,asked_at";
+  std::vector<std::string> columns = own;
   for (std::size_t i = 0; i < definition.dimension; ++i) {
-    const std::string name = definition.name_of(i);
-    line += "," + csv_text(std::ranges::find(own, name) == own.end() ? name : "parameter " + name);
+    const std::string name = name_of(definition.options.parameters, i);
+    columns.push_back(std::ranges::find(own, name) == own.end() ? name : "parameter " + name);
   }
-  return line + "\n";
+  return columns;
+}
+
+std::string history_header(const Definition& definition) {
+  std::vector<std::string> cells = history_columns(definition);
+  for (std::string& cell : cells) cell = csv_text(cell);
+  return joined(cells, ",") + "\n";
 }
 
 std::string history_row(const PastAsk& ask) {
-  constexpr std::array kStates{"pending", "told", "abandoned", "expired"};
   const auto seconds =
       static_cast<std::time_t>(ask.asked_at > 0 && ask.asked_at < 1e11 ? ask.asked_at : 0);
-  std::string line = fmt::format(
-      "{},{},{},{},{:%Y-%m-%dT%H:%M:%S}Z", ask.id, kStates[static_cast<std::size_t>(ask.fate)],
-      ask.fate == Fate::kTold ? csv_number(ask.loss) : "", ask.explore, fmt::gmtime(seconds));
+  std::string line = fmt::format("{},{},{},{},{:%Y-%m-%dT%H:%M:%S}Z", ask.id, name_of(ask.fate),
+                                 csv_number(ask.loss), ask.explore, fmt::gmtime(seconds));
   for (const double value : ask.action) fmt::format_to(std::back_inserter(line), ",{}", value);
   return line + "\n";
 }
@@ -67,7 +77,7 @@ StudyReport::StudyReport(const Definition& definition, const StudyStatus& status
 void StudyReport::add(const PastAsk& ask) {
   if (ask.id >= status_.asked) return;
   const auto stretch = static_cast<std::size_t>(ask.id / asks_per_stretch_);
-  if (ask.fate == Fate::kTold) tracks_[0][stretch].add(ask.loss);
+  if (ask.loss) tracks_[0][stretch].add(*ask.loss);
   for (std::size_t k = 1; k < tracks_.size(); ++k) tracks_[k][stretch].add(ask.action[k - 1]);
 }
 
@@ -82,7 +92,7 @@ std::string StudyReport::html(const std::string& name) const {
         "Each line is the mean of {} asks at a time, with a band of one standard deviation.",
         asks_per_stretch_));
   }
-  page.chart({definition_.maximize ? "Reward" : "Loss",
+  page.chart({definition_.maximizes() ? "Reward" : "Loss",
               "ask",
               "",
               {series_of(tracks_[0], asks_per_stretch_, "told")}});
@@ -93,7 +103,7 @@ std::string StudyReport::html(const std::string& name) const {
                              .y = {best, best},
                              .style = Series::Style::kDashed,
                              .colour = 1};
-    page.chart({.title = definition_.name_of(i),
+    page.chart({.title = name_of(definition_.options.parameters, i),
                 .x_label = "ask",
                 .series = {series_of(tracks_[i + 1], asks_per_stretch_, "asked"), recommended},
                 .small = true});

@@ -2,10 +2,11 @@
 
 #include "numeric/statistics.hpp"
 #include "tuning/engine/definition.hpp"
-#include "tuning/engine/history.hpp"
 
 namespace rotund {
 
+const char* name_of(Fate fate);
+std::vector<std::string> history_columns(const Definition& definition);
 std::string history_header(const Definition& definition);
 std::string history_row(const PastAsk& ask);
 

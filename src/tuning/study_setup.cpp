@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "learners/learner_kinds.hpp"
 #include "sets/set_kinds.hpp"
+#include "tuning/options.hpp"
 #include "tuning/space/space.hpp"
 
 namespace rotund {
@@ -27,51 +28,39 @@ StudySetup new_setup(const StudyOptions& options) {
                 named > 0 ? std::optional(named) : std::nullopt, "the list of parameters");
   LearnerPlan plan =
       plan_learner(options.learner.empty() ? "auto" : options.learner, set.geometry, std::nullopt);
-  Definition definition{
-      .set = set.portable_spec(),
-      .learner = plan.spec,
-      .dimension = set.geometry->dimension(),
-      .seed = options.seed.value_or(0),
-      .maximize = options.maximize.value_or(false),
-      .expire_after =
-          options.expire_after ? Range::above(0).check("expire_after", *options.expire_after) : 0,
-      .parameters = options.parameters};
+  Definition definition{options, set.geometry->dimension()};
+  StudyOptions& chosen = definition.options;
+  chosen.set.spec = set.portable_spec();
+  chosen.learner = plan.spec;
+  chosen.seed = options.seed.value_or(0);
+  chosen.maximize = definition.maximizes();
+  // The keys hold the rules for each option, which a program in C++ has not gone through yet.
+  StudyOptions checked;
+  read_options(write_options(chosen), checked);
   return {std::move(definition), set.geometry, std::move(plan)};
 }
 
-StudySetup stored_setup(const Definition& stored, const StudyOptions& options) {
-  const std::string name = options.path.empty() ? "the study" : options.path.string();
-  const auto agree = [&](bool same, std::string_view what, const std::string& kept) {
-    if (!same)
-      refuse("{} was made with {} {}; leave that option out to resume it, or choose another file",
-             name, what, kept);
-  };
-  const bool custom = stored.set.empty();
-  if (custom && !options.set.custom)
+StudySetup stored_setup(Definition stored, StudyOptions given) {
+  const std::string name = given.path.empty() ? "the study" : given.path.string();
+  StudyOptions& kept = stored.options;
+  const bool custom = kept.set.spec.empty();
+  if (custom && !given.set.custom)
     refuse("{} was made with a custom set; open it from C++ or Python, with that set", name);
-  if (!custom) require_inline(stored.set);
-  Archive::require(stored.parameters.empty() || stored.parameters.size() == stored.dimension);
+  custom ? void(kept.set.custom = given.set.custom) : require_inline(kept.set.spec);
+  Archive::require(kept.parameters.empty() || kept.parameters.size() == stored.dimension);
+  const GeometryPtr set = build_set(kept.set, stored.dimension, name).geometry;
 
-  const BuiltSet set =
-      build_set(custom ? options.set : SetChoice(stored.set), stored.dimension, name);
-  if (!custom && !options.set.empty() && options.set.spec != stored.set) {
-    agree(build_set(options.set, stored.dimension, name).portable_spec() == stored.set, "the set",
-          set.label);
+  if (!custom && !given.set.empty() && given.set.spec != kept.set.spec) {
+    const BuiltSet built = build_set(given.set, stored.dimension, name);
+    given.set.spec = given.set.custom ? built.label : built.portable_spec();
   }
-  if (!options.learner.empty() && !same_name(options.learner, "auto") &&
-      options.learner != stored.learner) {
-    agree(plan_learner(options.learner, set.geometry, std::nullopt).spec == stored.learner,
-          "the learner", stored.learner);
-  }
-  agree(options.seed.value_or(stored.seed) == stored.seed, "the seed", std::to_string(stored.seed));
-  agree(options.maximize.value_or(stored.maximize) == stored.maximize, "the goal",
-        stored.maximize ? "maximize" : "minimize");
-  agree(options.expire_after.value_or(stored.expire_after) == stored.expire_after, "expire_after",
-        stored.expire_after > 0 ? exact(stored.expire_after) : "unset");
-  agree(options.parameters.empty() || options.parameters == stored.parameters, "other",
-        "parameters");
-  Archive::require(stored.expire_after >= 0);
-  return {stored, set.geometry, plan_learner(stored.learner, set.geometry, std::nullopt)};
+  if (same_name(given.learner, "auto")) given.learner.clear();
+  if (!given.learner.empty() && given.learner != kept.learner)
+    given.learner = plan_learner(given.learner, set, std::nullopt).spec;
+  check_same_options(given, kept, name);
+  kept.path = given.path.empty() ? given.path : std::filesystem::absolute(given.path);
+  LearnerPlan plan = plan_learner(kept.learner, set, std::nullopt);
+  return {std::move(stored), set, std::move(plan)};
 }
 
 }  // namespace rotund

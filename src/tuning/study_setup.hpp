@@ -17,6 +17,6 @@ struct StudySetup {
 StudySetup new_setup(const StudyOptions& options);
 
 /// Refuses options that contradict the stored definition.
-StudySetup stored_setup(const Definition& stored, const StudyOptions& options);
+StudySetup stored_setup(Definition stored, StudyOptions given);
 
 }  // namespace rotund

@@ -1,19 +1,28 @@
 #include "tuning/study_wording.hpp"
 
 #include <fmt/core.h>
+#include <array>
+
+#include "tuning/space/space.hpp"
 
 namespace rotund {
 
+const char* name_of(Trend::Verdict verdict) {
+  constexpr std::array kVerdicts{"unclear", "improved", "worsened"};
+  return kVerdicts.at(static_cast<std::size_t>(verdict));
+}
+
 std::string study_counts(const Definition& definition, const StudyStatus& status) {
   return fmt::format("{} with {}: {} asked, {} told, {} pending, {} abandoned, {} expired.",
-                     definition.maximize ? "Maximising" : "Minimising",
-                     short_spec(definition.learner), counted(status.asked), counted(status.told),
-                     counted(status.pending), counted(status.abandoned), counted(status.expired));
+                     definition.maximizes() ? "Maximising" : "Minimising",
+                     short_spec(definition.options.learner), counted(status.asked),
+                     counted(status.told), counted(status.pending), counted(status.abandoned),
+                     counted(status.expired));
 }
 
 TextTable study_table(const Definition& definition, const StudyStatus& status) {
   constexpr std::size_t kMostUnnamed = 200;
-  const bool named = !definition.parameters.empty();
+  const bool named = !definition.options.parameters.empty();
   TextTable table{{"parameter", "recommended"}};
   if (named) table[0].emplace_back("at the start");
   for (std::size_t i = 0; i < status.recommendation.size(); ++i) {
@@ -22,11 +31,11 @@ TextTable study_table(const Definition& definition, const StudyStatus& status) {
       break;
     }
     const auto shown = [&](double value) {
-      return named && definition.parameters[i].step != 0 ? exact(value)
-                                                         : fmt::format("{:.6g}", value);
+      return named && definition.options.parameters[i].step != 0 ? exact(value)
+                                                                 : fmt::format("{:.6g}", value);
     };
-    table.push_back({definition.name_of(i), shown(status.recommendation[i])});
-    if (named) table.back().push_back(shown(definition.parameters[i].value));
+    table.push_back({name_of(definition.options.parameters, i), shown(status.recommendation[i])});
+    if (named) table.back().push_back(shown(definition.options.parameters[i].value));
   }
   return table;
 }

@@ -6,10 +6,14 @@
 #include <thread>
 
 #include "io/files.hpp"
+#include "learners/learner_kinds.hpp"
+#include "rotund/io/table.hpp"
 #include "support.hpp"
 #include "tuning/engine/engine.hpp"
 #include "tuning/store/database.hpp"
+#include "tuning/store/memory_store.hpp"
 #include "tuning/study_setup.hpp"
+#include "tuning/tuners/learner_tuner.hpp"
 
 namespace rotund::testing {
 namespace {
@@ -67,9 +71,10 @@ TEST_P(Tickets, AnAbandonedAskTakesNoLoss) {
 
 TEST(Study, AsksExpire) {
   const StudySetup setup = new_setup({.set = "lp:n=2", .expire_after = 10});
-  MemoryBook book;
+  MemoryStore store(false);
   double now = 100;
-  StudyEngine engine(setup.definition, setup.set, setup.plan, book, [&] { return now; });
+  StudyEngine engine(setup.definition, setup.set, make_learner_tuner(setup.plan, 0, false), store,
+                     [&] { return now; });
   std::vector<Ask> asks(3);
   engine.ask(asks);
   now = 108;
@@ -77,10 +82,62 @@ TEST(Study, AsksExpire) {
   engine.ask(asks);
   now = 111;
   EXPECT_TRUE(refuses([&] { engine.tell(std::vector<Tell>{{0, 1}}); }, "expired"));
+  engine.expire_overdue();
   EXPECT_EQ(engine.status().expired, 2);
   EXPECT_TRUE(refuses([&] { engine.tell(std::vector<Tell>{{2, 1}}); }, "expired"));
   engine.tell(std::vector<Tell>{{3, 1}, {1, 0.5}});
   EXPECT_EQ(engine.status().pending, 2);
+}
+
+TEST(Study, LearnsFromLateResultsAsALearnerThatHoldsThemAll) {
+  for (const char* kind : {"triples", "spsa"}) {
+    Study study({.set = "lp:n=3", .learner = kind});
+    const LearnerPtr learner = plan_learner(kind, geometry("lp:n=3"), std::nullopt).make(Random(0));
+    std::vector<std::pair<Ask, Receipt>> open;
+    Random random(1);
+    Vector action(3);
+    for (int round = 0; round < 30'000; ++round) {
+      auto& [asked, made] = open.emplace_back(study.ask(), Receipt());
+      learner->propose(made, 1).action.write(action);
+      ASSERT_EQ(asked.action, action) << kind << round;
+      if (open.size() < 2000) continue;
+      std::swap(open[random.below(open.size())], open.back());
+      const auto& [ask, receipt] = open.back();
+      if (random.uniform() < 0.1) {
+        study.abandon(ask.id);
+        learner->abandon(receipt);
+      } else {
+        study.tell(ask.id, bowl(ask.action));
+        learner->update(receipt, bowl(ask.action));
+      }
+      open.pop_back();
+    }
+  }
+}
+
+TEST(Study, ErrorsHaveACodeAndRemedies) {
+  const auto error_of = [](const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      return error;
+    }
+    return Error("none");
+  };
+  const Scratch scratch;
+  Study study({.set = "lp:n=3"});
+  study.tell(study.ask().id, 1);
+  EXPECT_EQ(error_of([&] { study.tell(0, 2); }).code(), ErrorCode::kConflict);
+  EXPECT_EQ(error_of([&] { study.tell(5, 2); }).code(), ErrorCode::kNotFound);
+  EXPECT_EQ(error_of([&] { Study({.path = scratch.path("absent")}); }).code(),
+            ErrorCode::kNotFound);
+  EXPECT_EQ(error_of([&] { Study::load(study.save().substr(0, 40)); }).code(), ErrorCode::kDamaged);
+  const Error missing =
+      error_of([&] { read_table(scratch.write("t.csv", "a,b\n0.5,\n0.1,0.2\n")); });
+  EXPECT_EQ(missing.code(), ErrorCode::kInvalid);
+  EXPECT_EQ(
+      missing.message([](const Remedy& remedy) { return remedy.option + ":" + remedy.value; }),
+      missing.cause() + "; skip such rows with missing:skip");
 }
 
 TEST(Study, TakesLargeBatchesAndNamesItsLimit) {
@@ -189,13 +246,13 @@ TEST(Study, LeavesAloneWhatItCannotOpen) {
   const fs::path future = scratch.write("future.db", good);
   const fs::path damaged = scratch.write("damaged.db", good);
   const auto alter = [](const fs::path& path, const char* sql) {
-    const Database database(path, true, "test");
-    database.adopt();
+    const Database database(path, Database::Mode::kLog, "test");
     database.execute(sql);
+    database.execute("PRAGMA wal_checkpoint(TRUNCATE)");
   };
   alter(future, "PRAGMA user_version = 2");
   alter(damaged, "UPDATE state SET bytes = zeroblob(length(bytes))");
-  alter(scratch.path("other.db"), "CREATE TABLE notes (text)");
+  alter(scratch.write("other.db", ""), "CREATE TABLE notes (text)");
   for (const auto& [path, words] : std::vector<std::pair<fs::path, const char*>>{
            {future, "newer rotund"},
            {damaged, "damaged"},
@@ -216,13 +273,7 @@ TEST(Study, LeavesAloneWhatItCannotOpen) {
 TEST(Study, ANewFileIgnoresTheLogOfADeletedOne) {
   const Scratch scratch;
   const fs::path path = scratch.path("study.db");
-  {
-    Study old({.set = "lp:n=3", .path = path});
-    play(old, 9);
-    fs::copy_file(scratch.path("study.db-wal"), scratch.path("kept"));
-  }
-  fs::remove(path);
-  fs::rename(scratch.path("kept"), scratch.path("study.db-wal"));
+  fs::copy_file(ROTUND_FIXTURES "/release-0.1/killed.db-wal", scratch.path("study.db-wal"));
   EXPECT_EQ(Study({.set = "lp:n=5", .path = path}).ask().id, 0);
 }
 

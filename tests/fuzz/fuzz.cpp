@@ -16,9 +16,9 @@
 #include "rotund/services/predict.hpp"
 #include "simulation/json.hpp"
 #include "simulation/sweep_grid.hpp"
+#include "tuning/engine/sealed.hpp"
 #include "tuning/json.hpp"
 #include "tuning/serve/protocol.hpp"
-#include "tuning/store/sealed.hpp"
 
 namespace rotund {
 namespace {

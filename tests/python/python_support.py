@@ -31,10 +31,10 @@ def start_python(code, *arguments, cwd=None):
     )
 
 
-def finish(process):
+def finish(process, timeout=120):
     """Its output and its errors, once it has exited cleanly."""
     try:
-        out, err = process.communicate(timeout=120)
+        out, err = process.communicate(timeout=timeout)
     finally:
         process.kill()
     assert process.returncode == 0, err

@@ -1,34 +1,12 @@
-import contextlib
-import io
 import json
-import os
-import random
 import resource
-import signal
 import sys
-import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pandas as pd
 import pytest
+from cli_support import SET, SPACE, history
 from make_studies import AFTER, BEFORE, go_on, loss_of
-
-SET = ("--set", "lp:n=3")
-SPACE = """
-[parameters.x]
-value = 1
-radius = 2
-[parameters.count]
-value = 10
-radius = 5
-step = 1
-"""
-
-
-def history(cli, study="s.db"):
-    return pd.read_csv(io.StringIO(cli("export", study)))
 
 
 @pytest.mark.parametrize(
@@ -101,61 +79,6 @@ def test_stored_studies_resume_whole(cli, root):
             assert list(history(cli, f"{name}.db").loss) == [*map(loss_of, range(BEFORE + AFTER))]
 
 
-def test_two_hundred_kills_lose_nothing_that_was_acknowledged(cli):
-    moments = random.Random(0)
-    asked, told = {}, {}
-    for life in range(200):
-        server = cli.serve(*SET, "--study", "s.db")
-        if life > 5:  # the first few are killed while the file is being created
-            server.call("status")
-        killer = threading.Timer(moments.uniform(0, 0.012), server.process.kill)
-        killer.start()
-        with contextlib.suppress(BrokenPipeError, json.JSONDecodeError):
-            while True:
-                for ask in server.call("ask", count=2)["asks"]:
-                    assert ask["id"] not in asked
-                    asked[ask["id"]] = ask["action"][0]
-                    server.call("tell", id=ask["id"], loss=ask["action"][1])
-                    told[ask["id"]] = ask["action"][1]
-        killer.join()
-        assert server.process.wait() == -signal.SIGKILL
-        with contextlib.suppress(BrokenPipeError):
-            server.process.communicate()
-    kept = history(cli).set_index("id")
-    assert len(told) > 20
-    assert kept.x0[list(asked)].to_dict() == asked
-    assert kept.loss[list(told)].to_dict() == told
-    assert cli.json("status", "s.db")["told"] == (kept.state == "told").sum()
-
-
-def test_eight_processes_lose_and_duplicate_nothing(cli):
-    servers = [cli.serve(*SET, "--study", "s.db") for _ in range(8)]
-    with ThreadPoolExecutor(8) as pool:
-        played = [action for part in pool.map(lambda s: s.play(40), servers) for action in part]
-    kept = history(cli)
-    assert list(kept.id) == list(range(320))
-    assert sorted(kept[["x0", "x1", "x2"]].to_numpy().tolist()) == sorted(played)
-    assert list(kept.loss) == list(kept.x0 / 2)
-    assert cli.json("status", "s.db")["told"] == 320
-
-
-def test_a_full_disk_loses_nothing(cli):
-    server = cli.serve(*SET, "--study", "s.db", limits={resource.RLIMIT_FSIZE: 200_000})
-    twin = cli.serve(*SET)
-    for k in range(1000):
-        request = {"op": "tell", "id": k // 2, "loss": k % 7} if k % 2 else {"op": "ask"}
-        reply = server.send(json.dumps(request))
-        if "error" in reply:
-            break
-        assert reply == twin.call(**request)
-    assert "free space" in reply["error"]
-    assert server.call("status") == twin.call("status")
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-    assert server.call(**request) == twin.call(**request)
-    server.process.kill()
-    assert cli.serve("--study", "s.db").call("status") == twin.call("status")
-
-
 def test_commands_from_new_to_export(cli):
     cli("new", "s.db", "--space", cli.write("p.toml", SPACE), "--maximize")
     assert "exists already" in cli.refusal("new", "s.db", "--space", "p.toml")
@@ -184,49 +107,6 @@ def test_expiry_outlives_the_process(cli):
     assert json.loads(cli("ask", "s.db"))["id"] == 1
 
 
-def test_tune_finds_the_optimum_and_status_says_so(cli):
-    cli("new", "s.db", "--space", cli.write("p.toml", SPACE))
-    program = 'BEGIN { print "working"; print ({x} - 9)^2 + ({count} - 10)^2 / 100; print "" }'
-    out = cli("tune", "s.db", "--budget", 150, "--jobs", 3, "--", "awk", program)
-    assert "has improved" in out
-    assert "presses against" in out
-    status = cli.json("status", "s.db", "--report", "r.html")
-    assert (status["asked"], status["told"]) == (150, 150)
-    assert status["parameters"]["x"] > 2.8
-    assert cli.read("r.html").count("<figure") == 3
-
-
-def test_tune_abandons_runs_that_fail(cli):
-    cli("new", "s.db", *SET)
-    script = """echo >> runs; case $(wc -l < runs) in
-        2) exit 3;; 3) echo nan;; 4) echo done;; 5) kill $$;; 6) sleep 60;; *) echo {x0};; esac"""
-    flags = ["--budget", 4, "--timeout", 2, "--", "sh", "-c", script]
-    _, err = cli.finish("tune", "s.db", *flags, status=0)
-    for words in ("status 3", "'nan'", "'done'", "signal 15", "time-out", "does not use {x1}"):
-        assert words in err
-    assert list(history(cli).state) == ["told"] + 5 * ["abandoned"] + 3 * ["told"]
-    assert "in a row" in cli.refusal("tune", "s.db", "--", "false")
-    assert "cannot run" in cli.refusal("tune", "s.db", "--", "./absent")
-    assert cli.json("status", "s.db")["pending"] == 0
-
-
-def test_tune_resumes_after_ctrl_c(cli):
-    cli("new", "s.db", *SET)
-    script = "echo >> runs; [ $(wc -l < runs) = 4 ] && echo $$ > stuck && exec sleep 60; echo 1"
-    command = ["tune", "s.db", "--budget", 6, "--", "sh", "-c", script]
-    process = cli.start(*command)
-    stuck = cli.folder / "stuck"
-    while not (stuck.exists() and stuck.read_text()):
-        assert process.poll() is None
-        time.sleep(0.01)
-    process.send_signal(signal.SIGINT)
-    assert process.wait(timeout=30) == 130
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(stuck.read_text()), 0)
-    cli(*command)
-    assert list(history(cli).state) == 3 * ["told"] + ["abandoned"] + 3 * ["told"]
-
-
 def test_names_stay_text(cli):
     names = ["</script>", "=1+1", "$(touch made)"]
     space = "".join(f"[parameters.'{name}']\nvalue = 1\nradius = 1\n" for name in names)
@@ -241,3 +121,26 @@ def test_names_stay_text(cli):
     cli("status", "s.db", "--report", "r.html")
     page = cli.read("r.html")
     assert page.count("</script>") == page.count("<script")
+
+
+@pytest.mark.parametrize("name", [" =1+2", "\u00a0@SUM(1)", "  -x", "\uff1d1+2"])
+def test_an_exported_name_is_text_behind_blanks_too(cli, name):
+    space = f"[parameters.'{name}']\nvalue = 1\nradius = 1\n"
+    cli("new", "s.db", "--space", cli.write("p.toml", space))
+    assert cli("export", "s.db").endswith(f",'{name}\n")
+
+
+@pytest.mark.parametrize(
+    "value", ["'''it's'''", '"""a"b"""', "'''a''''", '"""a\\""""', "'''\n''''", "'#'"]
+)
+def test_a_deep_key_after_any_string_is_refused(cli, value):
+    cli.write("p.toml", "x={y=" + value + "," + "a." * 1_000_000 + "a=1}")
+    assert "nested" in cli.refusal("new", "s.db", "--space", "p.toml")
+
+
+def test_the_protocol_gives_each_error_a_code(cli):
+    server = cli.serve(*SET)
+    server.play(1)
+    requests = ['{"op":"tell","id":0,"loss":7}', '{"op":"abandon","id":5}', "{"]
+    codes = [server.send(request)["code"] for request in requests]
+    assert codes == ["conflict", "not_found", "invalid"]

@@ -1,4 +1,6 @@
+import fcntl
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -40,6 +42,28 @@ def test_shards_give_the_unbroken_rows(cli, unbroken):
     ]
     assert [job.wait() for job in jobs] == [0, 0, 0]
     assert cli.read("one.csv") == unbroken
+
+
+@pytest.mark.parametrize("kept", [1, 9, 17, 40, -3])
+@pytest.mark.parametrize("after", ["a row", "a header"])
+def test_the_cell_of_a_torn_row_runs_again(cli, unbroken, kept, after):
+    header, first, torn, *rest = unbroken.splitlines(keepends=True)
+    rest = [header, *rest] if after == "a header" else rest
+    cli.write("r.csv", header + first + torn[:kept] + "".join(rest))
+    cli("sweep", "g.toml", "--out", "r.csv")
+    assert cli.read("r.csv") == unbroken
+
+
+def test_shards_lock_their_file_and_cut_off_what_a_dead_one_left(cli, unbroken):
+    header, first, *_ = unbroken.splitlines(keepends=True)
+    with (cli.folder / "r.csv").open("w") as out:
+        fcntl.lockf(out, fcntl.LOCK_EX)  # the kind of lock that NFS carries between machines
+        shard = cli.start("sweep", "g.toml", "--out", "r.csv")
+        time.sleep(1)
+        assert shard.poll() is None and Path(out.name).stat().st_size == 0
+        out.write(header + first[:-5])
+    assert shard.wait() == 0
+    assert cli.read("r.csv") == unbroken
 
 
 def test_a_killed_sweep_resumes_without_redoing_a_cell(cli, unbroken):

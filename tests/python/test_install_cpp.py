@@ -6,6 +6,8 @@ import pytest
 from manual import code_of
 from python_support import RELEASES, ROOT
 
+pytestmark = pytest.mark.xdist_group("install")  # installing writes to the build folder
+
 BUILD = ROOT / "build"
 
 

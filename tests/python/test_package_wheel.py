@@ -13,6 +13,8 @@ from python_support import ROOT
 
 import rotund
 
+pytestmark = pytest.mark.xdist_group("wheel")  # so that it is built once
+
 TOOLS = Path(sys.executable).parent
 # What the manylinux policies let a wheel take from any system.
 BASE_LIBRARIES = (
@@ -32,7 +34,8 @@ def output(*command, cwd):
 def folder(tmp_path_factory):
     """Holds dist/, with the archive and its wheel, and env/, with the repaired wheel installed."""
     folder = tmp_path_factory.mktemp("wheel")
-    output(sys.executable, "-m", "build", "--outdir", "dist", ROOT, cwd=folder)
+    # In a folder of this name, the compiler's cache has most objects from the checkout's build.
+    output(sys.executable, "-m", "build", "-Cbuild-dir=build", "--outdir", "dist", ROOT, cwd=folder)
     output(sys.executable, "-m", "auditwheel", "repair", *folder.glob("dist/*.whl"), cwd=folder)
     output(sys.executable, "-m", "venv", "env", cwd=folder)
     output(folder / "env/bin/pip", "install", *folder.glob("wheelhouse/*.whl"), cwd=folder)
@@ -77,3 +80,21 @@ def test_types_ship_and_build_products_do_not(folder):
     assert (package / "py.typed").exists() and (package / "_core.pyi").exists()
     with tarfile.open(*folder.glob("dist/*.tar.gz")) as archive:
         assert not [name for name in archive.getnames() if re.search(r"/(build|\.venv)\b", name)]
+
+
+def test_pythons_own_sqlite_may_read_an_open_study(folder):
+    """The wheel carries another copy of SQLite, which knows nothing of this one's locks."""
+    code = """if True:
+        import os, sqlite3, subprocess, rotund
+        study = rotund.Study("lp:n=3", path="s.db")
+        for round in range(40):
+            study.tell(study.ask().id, 1)
+            if round == 9:
+                other = sqlite3.connect("s.db")
+                other.execute("SELECT * FROM asks").fetchall()
+                other.close()
+                subprocess.run(["env/bin/rotund", "status", "s.db"], check=True)
+        os._exit(0)
+    """
+    output(folder / "env/bin/python", "-c", code, cwd=folder)
+    assert " 40 told" in output(folder / "env/bin/rotund", "status", "s.db", cwd=folder)

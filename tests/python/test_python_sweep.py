@@ -169,23 +169,11 @@ def test_a_name_is_whole_in_the_rows_and_stays_text_in_the_file(tmp_path):
     assert ",'=1+1," in (tmp_path / "rows.csv").read_text()
 
 
-class Counting(Executor):
-    """Counts the tasks that pass through it, and the tables that they carry."""
-
-    def __init__(self, inner, rewrite=lambda argument: argument):
-        self.inner, self.rewrite, self.tasks, self.tables = inner, rewrite, 0, 0
-
-    def submit(self, function, *arguments):
-        self.tasks += 1
-        self.tables += len(pickle.dumps(arguments)) // TABLE.nbytes
-        return self.inner.submit(function, *map(self.rewrite, arguments))
-
-
 def test_shards_share_a_file_and_finished_cells_are_not_redone(tmp_path, local):
     out = tmp_path / "rows.csv"
     assert len(rotund.sweep(GRID, tables=TABLES, out=out, shard=(1, 4)).rows) == 7
     with ThreadPoolExecutor(2) as pool:
-        counted = Counting(pool)
+        counted = CountingRemote(pool)
         for _ in range(2):
             assert rotund.sweep(GRID, tables=TABLES, out=out, executor=counted).rows == local
     assert counted.tasks == 21

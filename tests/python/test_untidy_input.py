@@ -234,3 +234,22 @@ def test_input_past_a_limit_is_refused_within_a_gigabyte(cli, root):
     with (cli.folder / "model.json").open("r+") as file:
         file.truncate(2 * 10**9)
     assert "limit of 320 MiB" in refusal("predict", "model.json", "t.csv")
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "{'descr':'<f8','fortran_order':True,'shape':(4,3)}",
+        '{ "shape" : (4L, 3L,), "fortran_order" :\tTrue, "descr" : "f8" }',
+        "{'fortran_order': True, 'descr': '<f8', 'shape': (4, 3), 'fortran_order': False}",
+        "{'descr': '<f8', 'fortran_order': False, 'shape': (4, 3)} # 'fortran_order': True",
+    ],
+)
+@pytest.mark.filterwarnings("ignore:.*Python 2:UserWarning")
+def test_a_numpy_header_is_read_as_numpy_reads_it(cli, header):
+    start = b"\x93NUMPY\x01\x00" + (118).to_bytes(2, "little") + f"{header:117}\n".encode()
+    (cli.folder / "t.npy").write_bytes(start + np.sin(np.arange(12.0)).tobytes())
+    np.save(cli.folder / "plain.npy", np.ascontiguousarray(np.load(cli.folder / "t.npy")))
+    assert regret(cli, "--set=lp", "--losses=t.npy") == regret(
+        cli, "--set=lp", "--losses=plain.npy"
+    )

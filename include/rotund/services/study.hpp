@@ -1,33 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <span>
 
-#include "rotund/catalog/set_choice.hpp"
 #include "rotund/study/study_types.hpp"
 
 namespace rotund {
 
-/// When a file is resumed, what is left empty comes from the file, and what is given must match it.
-struct StudyOptions {
-  /// With parameters, the default is "lp:p=2". A custom set must be given again on resuming.
-  SetChoice set;
-  /// The default is "auto", which also accepts whichever learner a file has.
-  std::string learner;
-  std::vector<Parameter> parameters;
-  std::optional<std::uint64_t> seed;
-  /// Told values are rewards.
-  std::optional<bool> maximize;
-  /// Seconds after which an open ask is given up. By default, never.
-  std::optional<double> expire_after;
-  /// Makes the study durable. The file is created, or resumed if it exists.
-  std::filesystem::path path;
-};
-
 /// The options in a TOML file of parameters. docs/studies.md describes it.
 StudyOptions read_space(const std::filesystem::path& path);
+
+class OpenStudy;
 
 /// Asks for actions and learns from their losses, in any order and after any delay.
 ///
@@ -59,20 +45,25 @@ class Study {
   const StudyOptions& options() const;
   std::size_t dimension() const;
 
-  /// A durable study's asks and losses, as CSV.
+  /// Visits a durable study's asks in order. Others may go on asking and telling meanwhile.
+  void history(const std::function<void(const PastAsk&)>& visitor);
+  /// The same as CSV.
   void export_csv(std::ostream& out);
   /// A self-contained HTML page on a durable study.
   void write_report(const std::filesystem::path& path);
+
+  /// Copies a durable study, even one that others are using, to a file that must not exist yet.
+  void backup(const std::filesystem::path& path);
 
   /// An in-memory study as bytes, from which `load` makes an independent copy.
   std::string save();
   static Study load(std::string_view bytes, std::shared_ptr<const ActionSet> custom_set = nullptr);
 
  private:
-  class Impl;
-  explicit Study(std::unique_ptr<Impl> impl);
+  friend OpenStudy& internals(Study& study);
+  explicit Study(std::unique_ptr<OpenStudy> open);
 
-  std::unique_ptr<Impl> impl_;
+  std::unique_ptr<OpenStudy> open_;
 };
 
 }  // namespace rotund

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "rotund/catalog/set_choice.hpp"
 
 namespace rotund {
 
@@ -21,6 +24,22 @@ struct Parameter {
   bool operator==(const Parameter&) const = default;
 };
 
+/// When a file is resumed, what is left empty comes from the file, and what is given must match it.
+struct StudyOptions {
+  /// With parameters, the default is "lp:p=2". A custom set must be given again on resuming.
+  SetChoice set;
+  /// The default is "auto", which also accepts whichever learner a file has.
+  std::string learner;
+  std::vector<Parameter> parameters;
+  std::optional<std::uint64_t> seed;
+  /// Told values are rewards.
+  std::optional<bool> maximize;
+  /// Seconds after which an open ask is given up. By default, never.
+  std::optional<double> expire_after;
+  /// Makes the study durable. The file is created, or resumed if it exists.
+  std::filesystem::path path;
+};
+
 struct Ask {
   std::int64_t id = 0;
   std::vector<double> action;
@@ -31,6 +50,21 @@ struct Ask {
 struct Tell {
   std::int64_t id = 0;
   double loss = 0;
+};
+
+/// What became of an ask. Studies store these numbers.
+enum class Fate : std::uint8_t { kOpen = 0, kTold = 1, kAbandoned = 2, kExpired = 3 };
+
+/// An ask as a study remembers it.
+struct PastAsk {
+  std::int64_t id = 0;
+  Fate fate = Fate::kOpen;
+  bool explore = false;
+  /// Seconds since 1970.
+  double asked_at = 0;
+  /// If it was told.
+  std::optional<double> loss;
+  std::vector<double> action;
 };
 
 /// The first results of a study against its latest.

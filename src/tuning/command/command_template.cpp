@@ -67,7 +67,7 @@ std::vector<std::string> CommandTemplate::filled(ConstSpan settings) const {
   for (const Argument& argument : arguments_) {
     std::string& text = command.emplace_back(argument.texts[0]);
     for (std::size_t k = 0; k < argument.settings.size(); ++k)
-      text += exact(settings[argument.settings[k]]) + argument.texts[k + 1];
+      text += plain_decimal(settings[argument.settings[k]]) + argument.texts[k + 1];
   }
   return command;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <csignal>
 #include <list>
 
 #include "core/arguments.hpp"
@@ -14,7 +15,7 @@
 #include "core/text.hpp"
 #include "tuning/command/child.hpp"
 #include "tuning/command/command_template.hpp"
-#include "tuning/engine/definition.hpp"
+#include "tuning/open_study.hpp"
 
 namespace rotund {
 namespace {
@@ -38,19 +39,15 @@ struct Run {
 };
 
 std::vector<std::string> setting_names(const Study& study) {
-  const Definition definition{.parameters = study.options().parameters};
   std::vector<std::string> names(study.dimension());
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = definition.name_of(i);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = name_of(study.options().parameters, i);
   return names;
 }
 
 class Runner {
  public:
   Runner(Study& study, const TuneOptions& options)
-      : study_(study),
-        options_(options),
-        command_(options.command, setting_names(study)),
-        told_(study.status().told) {
+      : study_(study), options_(options), command_(options.command, setting_names(study)) {
     if (!command_.unused().empty())
       warn("the command does not use " + excerpt(joined(command_.unused()), 200));
   }
@@ -58,8 +55,7 @@ class Runner {
   void use_budget() {
     try {
       Clock::time_point shown = Clock::now();
-      while (told_ < options_.budget || !runs_.empty()) {
-        while (std::ssize(runs_) < std::min(options_.jobs, options_.budget - told_)) start_run();
+      for (start_runs(); told_ < options_.budget || !runs_.empty(); start_runs()) {
         wait_briefly();
         for (auto run = runs_.begin(); run != runs_.end();)
           run = settle(*run) ? runs_.erase(run) : std::next(run);
@@ -89,8 +85,19 @@ class Runner {
     }
   }
 
-  void start_run() {
-    const Ask ask = study_.ask();
+  /// As many as the budget leaves room for beside the runs of others, which may yet fail.
+  void start_runs() {
+    while (std::ssize(runs_) < options_.jobs && Clock::now() >= next_claim_) {
+      std::optional<Ask> ask;
+      internals(study_).transact(Access::kWrite, [&](StudyEngine& engine) {
+        ask = engine.claim(options_.budget);
+        told_ = engine.told();
+      });
+      ask ? start(*ask) : void(next_claim_ = Clock::now() + std::chrono::milliseconds(200));
+    }
+  }
+
+  void start(const Ask& ask) {
     try {
       runs_.emplace_back(ask.id, command_.filled(ask.action));
     } catch (const Error&) {
@@ -112,12 +119,12 @@ class Runner {
     const std::optional<int> status = run.child.advance();
     if (!status && !(options_.timeout && seconds_since(run.start) > *options_.timeout))
       return false;
+    next_claim_ = {};
     const std::string failure =
         status ? report(run, *status)
                : fmt::format("it ran past the time-out of {} s", *options_.timeout);
     if (failure.empty()) {
       failures_ = 0;
-      told_ = study_.status().told;  // other processes may be working towards the same budget
       return true;
     }
     study_.abandon(run.id);
@@ -142,7 +149,8 @@ class Runner {
       study_.tell(run.id, loss);
     } catch (const FileError& error) {
       unsaved_ = run.id;
-      refuse<FileError>("{}. Ask {} stays open; tell it the loss {}", error.what(), run.id, loss);
+      refuse<FileError>(error.code(), "{}. Before you tune on, tell ask {} the loss {}",
+                        error.what(), run.id, loss);
     } catch (const Error& error) {
       return error.what();
     }
@@ -153,7 +161,8 @@ class Runner {
   const TuneOptions& options_;
   CommandTemplate command_;
   std::list<Run> runs_;
-  std::int64_t told_;
+  std::int64_t told_ = 0;
+  Clock::time_point next_claim_;
   std::optional<std::int64_t> unsaved_;
   int failures_ = 0;
 };
@@ -165,6 +174,7 @@ void tune(Study& study, const TuneOptions& options) {
   check_count("budget", options.budget, 1, limits::kRounds);
   check_count("jobs", options.jobs, 1, kMostJobs);
   Range::above(0).check("timeout", options.timeout.value_or(1));
+  (void)std::signal(SIGCHLD, SIG_DFL);  // if it came ignored, no program's status would arrive
   Runner(study, options).use_budget();
 }
 

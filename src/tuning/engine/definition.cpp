@@ -12,14 +12,15 @@ void archive_bound(Archive& archive, std::optional<double>& bound) {
 
 }  // namespace
 
-std::string Definition::name_of(std::size_t coordinate) const {
-  return parameters.empty() ? "x" + std::to_string(coordinate) : parameters[coordinate].name;
-}
-
 void Definition::archive(Archive& archive) {
-  archive(set, learner, dimension, seed, maximize, expire_after);
-  parameters.resize(archive.count(parameters.size(), 32));
-  for (Parameter& parameter : parameters) {
+  double expiry = options.expire_after.value_or(0);
+  archive(options.set.spec, options.learner, dimension,
+          options.seed.emplace(options.seed.value_or(0)), options.maximize.emplace(maximizes()),
+          expiry);
+  Archive::require(expiry >= 0);
+  options.expire_after = expiry > 0 ? std::optional(expiry) : std::nullopt;
+  options.parameters.resize(archive.count(options.parameters.size(), 32));
+  for (Parameter& parameter : options.parameters) {
     archive(parameter.name, parameter.value, parameter.radius, parameter.log, parameter.step);
     archive_bound(archive, parameter.min);
     archive_bound(archive, parameter.max);

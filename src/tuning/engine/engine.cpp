@@ -6,7 +6,6 @@
 
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
-#include "core/spec.hpp"
 #include "core/text.hpp"
 
 namespace rotund {
@@ -18,7 +17,8 @@ void refuse_conflicts(std::span<const Tell> tells) {
   const auto clash = std::ranges::adjacent_find(
       sorted, [](const Tell& a, const Tell& b) { return a.id == b.id && a.loss != b.loss; });
   if (clash != sorted.end())
-    refuse("conflict: the batch tells ask {} two different losses", clash->id);
+    refuse(ErrorCode::kConflict, "conflict: the batch tells ask {} two different losses",
+           clash->id);
 }
 
 }  // namespace
@@ -27,26 +27,18 @@ double wall_clock() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
-StudyEngine::StudyEngine(const Definition& definition, const GeometryPtr& set,
-                         const LearnerPlan& plan, TicketBook& book, std::function<double()> clock)
+StudyEngine::StudyEngine(const Definition& definition, const GeometryPtr& set, TunerPtr tuner,
+                         Store& store, std::function<double()> clock)
     : set_(set),
-      space_(definition.parameters, set),
-      learner_(plan.make(Random(definition.seed))),
-      kind_(Spec(plan.spec).kind()),
-      maximize_(definition.maximize),
-      expire_after_(definition.expire_after),
+      space_(definition.options.parameters, set),
+      tuner_(std::move(tuner)),
+      maximize_(definition.maximizes()),
+      lifetime_(definition.options.expire_after.value_or(0)),
       most_open_(limits::most_open_asks(set->dimension())),
-      book_(book),
+      store_(store),
+      history_(store, space_),
       clock_(std::move(clock)),
-      rounding_(definition.seed, 0, Purpose::kRounding) {
-  if (plan.feedback == Feedback::kFull) {
-    refuse(
-        "{} needs each whole loss vector, so it works in runs only; in a study, use a bandit "
-        "learner such as auto",
-        kind_);
-  }
-  if (plan.bounded) range_ = plan.stated_range.value_or(LossRange());
-}
+      rounding_(definition.options.seed.value_or(0), 0, Purpose::kRounding) {}
 
 void StudyEngine::check_room(std::size_t count) {
   if (count == 0 || count > most_open_) {
@@ -68,100 +60,109 @@ void StudyEngine::ask(std::span<Ask> asks) {
   const double now = clock_ ? clock_() : 0;
   for (Ask& ask : asks) {
     ask.action.resize(set_->dimension());
-    const Proposal proposal = learner_->propose(receipt_, 1);
-    proposal.action.write(ask.action);
+    ask.explore = tuner_->propose(history_, ask.action, receipt_);
     space_.confine(ask.action);
-    space_.to_settings(ask.action, &rounding_);
-    ask.explore = proposal.explore;
+    space_.decode(ask.action, &rounding_);
     ask.id = asked_;
-    const bool waits = !receipt_.empty();
-    book_.add(ask.id, now, ask.explore, ask.action, receipt_);
+    store_.add({.id = ask.id,
+                .explore = ask.explore,
+                .asked_at = now,
+                .settings = ask.action,
+                .receipt = &receipt_});
     ++asked_;
-    if (waits) ++waiting_;
+    if (!receipt_.empty()) ++waiting_;
   }
 }
 
-Ticket StudyEngine::known_ticket(std::int64_t id) {
-  if (id >= 0 && id < asked_) return book_.find(id);
-  if (asked_ == 0) refuse("unknown id {}: nothing has been asked yet", id);
-  refuse("unknown id {}: the asks so far have the ids 0 to {}", id, asked_ - 1);
+std::optional<Ask> StudyEngine::claim(std::int64_t budget) {
+  expire_overdue();
+  std::int64_t spent = told_;
+  for (const auto [id, held] : store_.claims()) held ? void(++spent) : abandon(id);
+  if (spent >= budget) return std::nullopt;
+  Ask next;
+  ask({&next, 1});
+  store_.claim(next.id);
+  return next;
 }
 
-bool StudyEngine::overdue(const Ticket& ticket, double now) const {
-  return expire_after_ > 0 && ticket.fate == Fate::kOpen && now - ticket.asked_at > expire_after_;
+Trial StudyEngine::known_trial(std::int64_t id) {
+  if (id >= 0 && id < asked_) return store_.find(id);
+  if (asked_ == 0) refuse(ErrorCode::kNotFound, "unknown id {}: nothing has been asked yet", id);
+  refuse(ErrorCode::kNotFound, "unknown id {}: the asks so far have the ids 0 to {}", id,
+         asked_ - 1);
+}
+
+bool StudyEngine::overdue(const Trial& trial, double now) const {
+  return lifetime_ > 0 && trial.fate == Fate::kOpen && now - trial.asked_at > lifetime_;
 }
 
 void StudyEngine::check_tell(const Tell& tell, double now) {
+  using enum ErrorCode;
   if (!std::isfinite(tell.loss)) {
     refuse("the loss must be a finite number, not {}; abandon an ask that has no result",
            tell.loss);
   }
-  const Ticket ticket = known_ticket(tell.id);
-  if (ticket.fate == Fate::kTold && ticket.loss != tell.loss) {
-    refuse("conflict: ask {} was already told {}, which stands", tell.id, ticket.loss);
+  const Trial trial = known_trial(tell.id);
+  if (trial.fate == Fate::kTold && trial.result->loss != tell.loss) {
+    refuse(kConflict, "conflict: ask {} was already told {}, which stands", tell.id,
+           trial.result->loss);
   }
-  if (ticket.fate == Fate::kAbandoned)
-    refuse("ask {} was abandoned, so it takes no loss; ask again", tell.id);
-  if (ticket.fate == Fate::kExpired || overdue(ticket, now)) {
-    refuse("ask {} expired after {} seconds, so it takes no loss; ask again", tell.id,
-           expire_after_);
+  if (trial.fate == Fate::kAbandoned)
+    refuse(kConflict, "ask {} was abandoned, so it takes no loss; ask again", tell.id);
+  if (trial.fate == Fate::kExpired || overdue(trial, now)) {
+    refuse(kConflict, "ask {} expired after {} seconds, so it takes no loss; ask again", tell.id,
+           lifetime_);
   }
-  if (range_ && std::abs(tell.loss - range_->middle()) > range_->half_width() * (1 + 1e-9)) {
-    refuse(
-        "the loss {0} is outside the range [{1}, {2}] that {3} needs; state the true range as "
-        "{3}:low=...,high=..., "
-        "or use the default learner, auto, which needs none",
-        tell.loss, range_->low, range_->high, kind_);
-  }
+  tuner_->check({tell.loss});
 }
 
 void StudyEngine::tell(std::span<const Tell> tells) {
-  const double now = expire_after_ > 0 ? clock_() : 0;
+  const double now = lifetime_ > 0 ? clock_() : 0;
   for (const Tell& tell : tells) check_tell(tell, now);
   if (tells.size() > 1) refuse_conflicts(tells);
   for (const Tell& tell : tells) {
-    const Ticket ticket = book_.find(tell.id);
-    if (ticket.fate != Fate::kOpen) continue;
-    if (!ticket.receipt->empty()) {
-      const double loss =
-          range_ ? (tell.loss - range_->middle()) / range_->half_width() : tell.loss;
-      learner_->update(*ticket.receipt, maximize_ ? -loss : loss);
-      --waiting_;
-    }
-    book_.close(tell.id, Fate::kTold, tell.loss);
+    const Trial trial = store_.find(tell.id);
+    if (trial.fate != Fate::kOpen) continue;
+    const Result result{tell.loss};
+    close(trial, Fate::kTold, &result);
     trend_.add(tell.id, tell.loss);
     ++told_;
   }
 }
 
-void StudyEngine::give_up(std::int64_t id, const Ticket& ticket, Fate fate) {
-  if (!ticket.receipt->empty()) {
-    learner_->abandon(*ticket.receipt);
+void StudyEngine::close(Trial trial, Fate fate, const Result* result) {
+  if (!trial.receipt->empty()) {
+    receipt_ = *trial.receipt;  // the tuner's look-ups would overwrite the store's
+    trial.receipt = &receipt_;
+    trial.fate = fate;
+    trial.result = result;
+    tuner_->observe(history_, trial);
     --waiting_;
   }
-  book_.close(id, fate, 0);
-  ++(fate == Fate::kExpired ? expired_ : abandoned_);
+  store_.close(trial.id, fate, result);
 }
 
 void StudyEngine::abandon(std::int64_t id) {
-  const Ticket ticket = known_ticket(id);
-  if (ticket.fate == Fate::kTold) refuse("ask {} was already told, so it cannot be abandoned", id);
-  if (ticket.fate == Fate::kOpen) give_up(id, ticket, Fate::kAbandoned);
+  const Trial trial = known_trial(id);
+  if (trial.fate == Fate::kTold)
+    refuse(ErrorCode::kConflict, "ask {} was already told, so it cannot be abandoned", id);
+  if (trial.fate != Fate::kOpen) return;
+  close(trial, Fate::kAbandoned, nullptr);
+  ++abandoned_;
+}
+
+bool StudyEngine::has_overdue() {
+  if (lifetime_ == 0) return false;
+  while (oldest_ < asked_ && store_.find(oldest_).fate != Fate::kOpen) ++oldest_;
+  return oldest_ < asked_ && overdue(store_.find(oldest_), clock_());
 }
 
 void StudyEngine::expire_overdue() {
-  if (expire_after_ == 0) return;
-  for (const double now = clock_(); oldest_ < asked_; ++oldest_) {
-    const Ticket ticket = book_.find(oldest_);
-    if (ticket.fate != Fate::kOpen) continue;
-    if (!overdue(ticket, now)) return;
-    give_up(oldest_, ticket, Fate::kExpired);
-  }
+  for (; has_overdue(); ++expired_) close(store_.find(oldest_), Fate::kExpired, nullptr);
 }
 
 StudyStatus StudyEngine::status() {
   constexpr double kEdge = 0.95;
-  expire_overdue();
   StudyStatus status{.asked = asked_,
                      .told = told_,
                      .pending = asked_ - told_ - abandoned_ - expired_,
@@ -169,17 +170,17 @@ StudyStatus StudyEngine::status() {
                      .expired = expired_,
                      .recommendation = Vector(set_->dimension()),
                      .trend = trend_.trend(maximize_)};
-  learner_->recommend(status.recommendation);
+  tuner_->recommend(history_, status.recommendation);
   space_.confine(status.recommendation);
   status.reach = set_->gauge(status.recommendation);
   status.at_edge = status.reach.value_or(0) >= kEdge;
-  space_.to_settings(status.recommendation);
+  space_.decode(status.recommendation);
   status.at_bounds = space_.at_bounds(status.recommendation);
   return status;
 }
 
 void StudyEngine::archive(Archive& archive) {
-  archive(asked_, told_, abandoned_, expired_, waiting_, oldest_, rounding_, trend_, *learner_);
+  archive(asked_, told_, abandoned_, expired_, waiting_, oldest_, rounding_, trend_, *tuner_);
   for (const std::int64_t count : {asked_, told_, abandoned_, expired_, oldest_}) {
     Archive::require(count >= 0 && count <= std::min(asked_, limits::kRounds));
   }

@@ -2,53 +2,57 @@
 
 #include <functional>
 
-#include "learners/plan.hpp"
 #include "tuning/engine/definition.hpp"
-#include "tuning/engine/tickets.hpp"
+#include "tuning/engine/store_history.hpp"
 #include "tuning/engine/trend.hpp"
-#include "tuning/space/space.hpp"
 
 namespace rotund {
 
 /// Seconds since 1970.
 double wall_clock();
 
-/// The rules of asking and telling, for every learner and wherever the tickets are kept.
-/// A request is checked whole before any of it takes effect.
+/// The rules of asking and telling, for every tuner and every store. Its calls belong within the
+/// store's transactions. A request is checked whole before any of it takes effect.
 class StudyEngine {
  public:
   /// `clock` may be empty if nothing expires; asks then have no time.
-  StudyEngine(const Definition& definition, const GeometryPtr& set, const LearnerPlan& plan,
-              TicketBook& book, std::function<double()> clock);
+  StudyEngine(const Definition& definition, const GeometryPtr& set, TunerPtr tuner, Store& store,
+              std::function<double()> clock);
 
   /// Refuses a batch that would pass the limit on open asks.
   void check_room(std::size_t count);
   /// Overwrites each of `asks`, reusing its buffer.
   void ask(std::span<Ask> asks);
+  /// An ask that the store holds for its caller, unless the results and the asks that are held
+  /// already make up `budget`. It first gives up those whose holders have gone.
+  std::optional<Ask> claim(std::int64_t budget);
   void tell(std::span<const Tell> tells);
   void abandon(std::int64_t id);
+
+  bool has_overdue();
+  void expire_overdue();
   StudyStatus status();
 
   std::int64_t asked() const { return asked_; }
-  /// Everything that changes, but for the tickets.
+  std::int64_t told() const { return told_; }
+  /// Everything that changes, but for the trials.
   void archive(Archive& archive);
 
  private:
-  Ticket known_ticket(std::int64_t id);
-  bool overdue(const Ticket& ticket, double now) const;
+  Trial known_trial(std::int64_t id);
+  bool overdue(const Trial& trial, double now) const;
   void check_tell(const Tell& tell, double now);
-  void give_up(std::int64_t id, const Ticket& ticket, Fate fate);
-  void expire_overdue();
+  void close(Trial trial, Fate fate, const Result* result);
 
   GeometryPtr set_;
   Space space_;
-  LearnerPtr learner_;
-  std::string kind_;
-  std::optional<LossRange> range_;
+  TunerPtr tuner_;
   bool maximize_;
-  double expire_after_;
+  /// In seconds; 0 for never.
+  double lifetime_;
   std::size_t most_open_;
-  TicketBook& book_;
+  Store& store_;
+  StoreHistory history_;
   std::function<double()> clock_;
   Receipt receipt_;
 

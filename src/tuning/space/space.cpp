@@ -64,6 +64,14 @@ void check_parameters(const std::vector<Parameter>& parameters) {
   }
 }
 
+Value value_of(const Parameter& parameter, double setting) {
+  return parameter.step != 0 ? Value(static_cast<std::int64_t>(setting)) : Value(setting);
+}
+
+std::string name_of(const std::vector<Parameter>& parameters, std::size_t coordinate) {
+  return parameters.empty() ? fmt::format("x{}", coordinate) : parameters[coordinate].name;
+}
+
 Space::Space(std::vector<Parameter> parameters, GeometryPtr set)
     : parameters_(std::move(parameters)), set_(std::move(set)) {
   check_parameters(parameters_);
@@ -93,7 +101,7 @@ void Space::confine(Span point) const {
   gauge ? scale(1 / std::max(1.0, *gauge), kept, point) : scale(share, point, point);
 }
 
-void Space::to_settings(Span point, Random* random) const {
+void Space::decode(Span point, Random* random) const {
   for (std::size_t i = 0; i < parameters_.size(); ++i) {
     const Parameter& parameter = parameters_[i];
     double least = parameter.min.value_or(-kInfinity);
@@ -112,6 +120,15 @@ void Space::to_settings(Span point, Random* random) const {
     }
     point[i] = std::clamp(setting, least, most);
   }
+}
+
+bool Space::encode(ConstSpan settings, Span point) const {
+  std::ranges::copy(settings, point.begin());
+  for (std::size_t i = 0; i < parameters_.size(); ++i) {
+    point[i] = coordinate_of(parameters_[i], settings[i]);
+    if (!std::isfinite(point[i]) || point[i] < lowest_[i] || point[i] > highest_[i]) return false;
+  }
+  return true;
 }
 
 std::vector<std::string> Space::at_bounds(ConstSpan settings) const {

@@ -2,6 +2,7 @@
 
 #include <sqlite3.h>
 
+#include <array>
 #include <new>
 #include <system_error>
 
@@ -10,36 +11,40 @@
 namespace rotund {
 namespace {
 
-constexpr int kPatienceSeconds = 60;
-
-/// SQLite's own handler sleeps ever longer, which lets one busy process starve the others.
-int wait_briefly(void* /*unused*/, int attempts) {
-  sqlite3_sleep(1);
-  return attempts < 1000 * kPatienceSeconds ? 1 : 0;
+std::string address_of(const std::filesystem::path& path, Database::Mode mode) {
+  std::string address = "file://";
+  for (const char c : std::filesystem::absolute(path).string()) {
+    const bool special = c == '%' || c == '?' || c == '#';
+    address += special ? fmt::format("%{:02X}", static_cast<int>(c)) : std::string(1, c);
+  }
+  constexpr std::array kQueries{"?mode=rw&vfs=unix-none", "?mode=rw", "?mode=ro&vfs=unix-none",
+                                "?mode=ro&immutable=1"};
+  return address + kQueries.at(static_cast<std::size_t>(mode));
 }
 
 }  // namespace
 
 void Database::Closer::operator()(sqlite3* connection) const { sqlite3_close_v2(connection); }
 
-Database::Database(const std::filesystem::path& path, bool create, std::string name)
-    : name_(std::move(name)) {
+Database::Database(const std::filesystem::path& path, Mode mode, std::string name)
+    : name_(std::move(name)), mode_(mode) {
   sqlite3* connection = nullptr;
-  // An absolute path cannot be taken for a URI or for ":memory:".
-  const int code = sqlite3_open_v2(
-      std::filesystem::absolute(path).c_str(), &connection,
-      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (create ? SQLITE_OPEN_CREATE : 0), nullptr);
+  const int code =
+      sqlite3_open_v2(address_of(path, mode).c_str(), &connection,
+                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
   check(code);
-  sqlite3_busy_handler(connection, wait_briefly, nullptr);
+  // Closing must write nothing to a file that turns out to be damaged or somebody else's.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
   sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, nullptr);
-}
-
-void Database::adopt() const {
-  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
-  execute("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cell_size_check = ON");
+  // This keeps the log's index in memory, and not in a file that would belong to the reader.
+  if (mode == Mode::kReadLog) execute("PRAGMA locking_mode = EXCLUSIVE");
+  // Deleting the journal is what commits, and only EXTRA waits until that is on disk. Without
+  // spilling, a journal is one run of pages, which is what leftovers.cpp reads.
+  execute(
+      "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA cell_size_check = ON; "
+      "PRAGMA cache_spill = OFF");
 }
 
 void Database::check(int code) const {
@@ -54,17 +59,20 @@ void Database::check(int code) const {
       refuse("{} is not a rotund study", name_);
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
-      refuse<FileError>(
-          "{} stayed locked by another process for {} seconds; nothing was changed, so try again",
-          name_, kPatienceSeconds);
+      refuse<FileError>(ErrorCode::kBusy, "{} is locked by another process", name_);
     case SQLITE_FULL:
       refuse<FileError>(
           "cannot write {}: the disk is full; nothing was changed, so free some space and try "
           "again",
           name_);
+    case SQLITE_READONLY:
+      if (sqlite3_extended_errcode(connection_.get()) == SQLITE_READONLY_ROLLBACK) {
+        refuse<FileError>("a write to {} was cut off; open it once as a user who may write it",
+                          name_);
+      }
+      [[fallthrough]];
     case SQLITE_IOERR:
     case SQLITE_CANTOPEN:
-    case SQLITE_READONLY:
     case SQLITE_PERM: {
       const int cause = sqlite3_system_errno(connection_.get());
       refuse<FileError>(
@@ -75,7 +83,7 @@ void Database::check(int code) const {
     case SQLITE_TOOBIG:
       refuse("{}: a record is past SQLite's limit of 1 GB", name_);
     default:
-      refuse("{} is damaged or cut short ({}); restore it from a copy", name_,
+      refuse(ErrorCode::kDamaged, "{} is damaged or cut short ({}); restore it from a copy", name_,
              sqlite3_errstr(code));
   }
 }
@@ -88,6 +96,22 @@ std::int64_t Database::single_number(const char* sql) const {
   Statement statement(*this, sql);
   return statement.next() ? statement.whole(0) : 0;
 }
+
+void Database::commit() const {
+  const int code = sqlite3_exec(connection_.get(), "COMMIT", nullptr, nullptr, nullptr);
+  const int detail = sqlite3_extended_errcode(connection_.get());
+  const bool late = detail == SQLITE_IOERR_DELETE || detail == SQLITE_IOERR_DIR_FSYNC ||
+                    (mode_ == Mode::kLog && detail == SQLITE_IOERR_FSYNC);
+  if (code != SQLITE_OK && late) {
+    refuse<FileError>(ErrorCode::kOutcomeUnknown,
+                      "the disk failed at the end of a write to {}, which may or may not stand; "
+                      "check the disk, and tell any loss again",
+                      name_);
+  }
+  check(code);
+}
+
+std::int64_t Database::changes() const { return sqlite3_total_changes64(connection_.get()); }
 
 void Database::roll_back() const noexcept {
   sqlite3* connection = connection_.get();

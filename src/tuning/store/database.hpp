@@ -14,15 +14,27 @@ namespace rotund {
 
 class Database {
  public:
-  /// `name` is the study's, for messages.
-  Database(const std::filesystem::path& path, bool create, std::string name);
+  enum class Mode : std::uint8_t {
+    /// With a rollback journal, and no locks: the caller holds them.
+    kJournal,
+    /// With a write-ahead log and SQLite's own locks. It never waits for one.
+    kLog,
+    /// Reads the file and its log, and creates nothing. The caller holds the locks.
+    kReadLog,
+    /// The same, but blind to any log.
+    kReadBare
+  };
+
+  /// The file must exist. `name` is the study's, for messages.
+  Database(const std::filesystem::path& path, Mode mode, std::string name);
 
   void execute(const char* sql) const;
   std::int64_t single_number(const char* sql) const;
+  void commit() const;
   /// Ends a transaction, if SQLite has not already done so after a failure.
   void roll_back() const noexcept;
-  /// Until this is called, closing writes nothing to a file that may be somebody else's.
-  void adopt() const;
+  /// Rows written through this connection so far.
+  std::int64_t changes() const;
 
  private:
   friend class Statement;
@@ -32,6 +44,7 @@ class Database {
     void operator()(sqlite3* connection) const;
   };
   std::string name_;
+  Mode mode_;
   std::unique_ptr<sqlite3, Closer> connection_;
 };
 

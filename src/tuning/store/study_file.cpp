@@ -1,181 +1,167 @@
 #include "tuning/store/study_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <random>
 
-#include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "io/files.hpp"
+#include "tuning/store/leftovers.hpp"
 
 namespace rotund {
 namespace {
 namespace fs = std::filesystem;
+using Lock = Descriptor::Lock;
 
-constexpr std::int64_t kApplicationId = 0x726F746E;  // "rotn"
+/// What every SQLite locks, so other programs that read the study take turns with us.
+constexpr Descriptor::Bytes kSqliteBytes{0x40000000, 512};
+/// Held while waiting for those, or a busy process would take them again and again.
+constexpr Descriptor::Bytes kQueue{kSqliteBytes.start + 1024, 1};
+constexpr std::int64_t kPresences = std::int64_t{1} << 61;
 
-constexpr const char* kSchema = R"(
-  CREATE TABLE definition (bytes BLOB NOT NULL);
-  CREATE TABLE state (revision INTEGER NOT NULL, bytes BLOB NOT NULL);
-  CREATE TABLE asks (id INTEGER PRIMARY KEY, fate INTEGER NOT NULL, loss REAL, asked_at REAL NOT NULL,
-                     explore INTEGER NOT NULL, receipt BLOB);
-  CREATE TABLE actions (id INTEGER PRIMARY KEY, action BLOB NOT NULL);
-)";
-
-std::string_view bytes_of(ConstSpan numbers) {
-  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
-}
-
-void read_numbers(std::string_view bytes, Vector& numbers) {
-  numbers.resize(bytes.size() / sizeof(double));
-  Archive archive(bytes);
-  archive(numbers);
-  archive.require_end();
-}
-
-Fate fate_of(std::int64_t stored) {
-  return static_cast<Fate>(
-      stored_index(static_cast<double>(stored), static_cast<std::size_t>(Fate::kExpired) + 1));
-}
-
-void remove_with_journals(const fs::path& path) {
+void remove_leftovers(const fs::path& path) {
   std::error_code ignored;
-  for (const char* suffix : {"", "-wal", "-shm", "-journal"})
-    fs::remove(path.string() + suffix, ignored);
+  for (const std::string_view suffix : kDatabaseSuffixes)
+    fs::remove(fs::path(path) += suffix, ignored);
 }
 
-Database open_study(const fs::path& path) {
-  const std::string name = path.string();
-  std::error_code error;
-  const auto size = static_cast<std::int64_t>(fs::file_size(path, error));
-  if (error) refuse<FileError>("cannot read the study {}: {}", name, error.message());
-  if (size == 0)
-    refuse("{} is empty, so it is not a rotund study; remove it or choose another name", name);
-  Database database(path, false, name);
-  if (database.single_number("PRAGMA application_id") != kApplicationId)
-    refuse("{} is not a rotund study", name);
-  check_format(database.single_number("PRAGMA user_version"), name);
-  // SQLite notices missing pages, but not part of the last one. With a log, a checkpoint may be
-  // under way or have met a full disk, and the log has the page.
-  if (size % database.single_number("PRAGMA page_size") != 0 &&
-      fs::file_size(name + "-wal", error) == 0) {
-    refuse("{} is damaged or cut short; restore it from a copy", name);
-  }
-  database.adopt();
-  return database;
+DatabaseHeader header_of(const Descriptor& file) {
+  return DatabaseHeader(file.read(0, DatabaseHeader::kBytes));
 }
 
-Definition read_definition(const Database& database) {
-  Statement select(database, "SELECT bytes FROM definition");
-  Archive::require(select.next());
-  Definition definition;
-  unseal(select.bytes(0), [&](Archive& archive) { archive(definition); });
-  return definition;
+/// A journal is known by the counter, so two files must not count alike.
+bool start_counter_at_random(const Descriptor& file) {
+  const std::uint32_t start = std::random_device()();
+  return pwrite(file.number(), &start, 4, DatabaseHeader::kCounterAt) == 4 &&
+         pwrite(file.number(), &start, 4, DatabaseHeader::kCounterAgainAt) == 4;
 }
 
 }  // namespace
 
-bool StudyFile::create(const fs::path& path, Definition definition, const Fields& state) {
-  // Processes that start together take turns, so only one of them creates the file.
-  const File folder = lock_folder_of(path);
+bool StudyFile::publish(const fs::path& path, const std::function<void(const fs::path&)>& fill) {
   std::error_code ignored;
-  if (fs::exists(fs::symlink_status(path, ignored))) return false;
-
-  const fs::path draft = fmt::format("{}.{}.part", path.string(), getpid());
-  remove_with_journals(draft);
+  const auto taken = [&] { return fs::exists(fs::symlink_status(path, ignored)); };
+  if (taken()) return false;
+  const fs::path draft = fmt::format("{}.{:x}.part", path.string(), std::random_device()());
+  const Descriptor folder(path.has_parent_path() ? path.parent_path() : ".", O_RDONLY);
+  if (!folder) refuse_file("create", path);
+  const Descriptor file(draft, O_RDWR | O_CREAT | O_EXCL);
+  if (!file) refuse_file("create", path);
+  const auto finish = [&] {
+    flock(folder.number(), LOCK_UN);
+    fs::remove(draft, ignored);
+    remove_leftovers(draft);
+  };
+  bool created = false;
   try {
-    {
-      const Database database(draft, true, path.string());
-      database.adopt();
-      database.execute(
-          fmt::format("BEGIN; PRAGMA application_id = {}; PRAGMA user_version = {}; {}",
-                      kApplicationId, kStudyFormat, kSchema)
-              .c_str());
-      const std::string sealed_definition = seal([&](Archive& archive) { archive(definition); });
-      const std::string sealed_state = seal(state);
-      Statement(database, "INSERT INTO definition VALUES (?)").with(sealed_definition).next();
-      Statement(database, "INSERT INTO state VALUES (0, ?)").with(sealed_state).next();
-      database.execute("COMMIT; PRAGMA journal_mode = WAL");
+    fill(draft);
+    if (!start_counter_at_random(file) || fsync(file.number()) != 0) refuse_file("create", path);
+    // Processes that start together take turns, so only one of them creates the file.
+    while (flock(folder.number(), LOCK_EX) != 0 && errno == EINTR) {
     }
-    remove_with_journals(path);  // the log of a deleted study would be replayed into this one
-    if (std::rename(draft.c_str(), path.c_str()) != 0) refuse_file("create", path);
+    created = !taken();
+    if (created) {
+      check_no_database(path);
+      remove_leftovers(path);  // of a deleted study
+      if (std::rename(draft.c_str(), path.c_str()) != 0) refuse_file("create", path);
+    }
+    if (fsync(folder.number()) != 0 && errno != EINVAL) refuse_file("create", path);
   } catch (...) {
-    remove_with_journals(draft);
+    finish();
     throw;
   }
-  if (fsync(fileno(folder.get())) != 0 && errno != EINVAL) refuse_file("create", path);
-  return true;
+  finish();
+  return created;
 }
 
 StudyFile::StudyFile(const fs::path& path)
-    : database_(open_study(path)),
-      definition_(read_definition(database_)),
-      load_(database_, "SELECT revision, CASE WHEN revision != ? THEN bytes END FROM state"),
-      save_(database_, "UPDATE state SET revision = ?, bytes = ?"),
-      add_(database_, "INSERT INTO asks VALUES (?, 0, NULL, ?, ?, ?)"),
-      add_action_(database_, "INSERT INTO actions VALUES (?, ?)"),
-      find_(database_, "SELECT fate, loss, asked_at, receipt FROM asks WHERE id = ?"),
-      close_(database_,
-             "UPDATE asks SET fate = ?2, loss = CASE ?2 WHEN 1 THEN ?3 END, receipt = NULL WHERE "
-             "id = ?1") {}
+    : name_(path.string()), original_(path, O_RDONLY | O_NONBLOCK) {
+  if (!original_) refuse_file("read the study", path);
+  std::error_code error;
+  const bool empty = fs::file_size(path, error) == 0;
+  if (!error) path_ = fs::canonical(path, error);
+  if (error) refuse<FileError>("cannot read the study {}: {}", name_, error.message());
+  if (empty)
+    refuse("{} is empty, so it is not a rotund study; remove it or choose another name", name_);
+}
 
-void StudyFile::transact(bool changes, const Fields& state, const std::function<void()>& work) {
-  try {
-    // A transaction that began by reading could not wait for its turn to write.
-    database_.execute(changes ? "BEGIN IMMEDIATE" : "BEGIN");
-    Archive::require(load_.with(revision_).next() && load_.whole(0) >= 0 &&
-                     load_.whole(0) < limits::kRounds);
-    if (load_.whole(0) != revision_) unseal(load_.bytes(1), state);
-    revision_ = load_.whole(0);
-    load_.reset();
-    work();
-    if (changes) {
-      const std::string sealed = seal(state);
-      save_.with(++revision_, sealed).next();
-    }
-    database_.execute("COMMIT");
-  } catch (...) {
-    revision_ = kStale;
-    database_.roll_back();
-    throw;
+bool StudyFile::writable() const {
+  return faccessat(AT_FDCWD, path_.c_str(), W_OK, AT_EACCESS) == 0 &&
+         faccessat(AT_FDCWD, path_.parent_path().c_str(), W_OK, AT_EACCESS) == 0;
+}
+
+bool StudyFile::lock(const Descriptor& file, Lock kind, Descriptor::Bytes bytes) const {
+  if (file.lock(kind, bytes)) return true;
+  if (errno != EAGAIN) refuse_file("lock", name_);
+  return false;
+}
+
+bool StudyFile::needs_log(const Descriptor& file) const {
+  const DatabaseHeader header = header_of(file);
+  return header.uses_log || header_in_journal(path_).value_or(header).uses_log;
+}
+
+std::optional<StudyFile::Turn> StudyFile::take_turn(Access access) const {
+  const bool may_write = writable();
+  const int cause = errno;
+  Descriptor file(path_, may_write ? O_RDWR : O_RDONLY);
+  const int open_cause = errno;
+  if (!original_.is_at(path_)) {
+    refuse<FileError>(ErrorCode::kNotFound,
+                      "the study {} has been moved or removed since it was opened; open it again",
+                      name_);
   }
+  errno = file ? cause : open_cause;
+  if (!file) refuse_file("open", name_);
+  if (access == Access::kWrite && !may_write)
+    refuse_file("write to the file and the folder of", name_);
+
+  // A reader that may write also mends what a kill left, and retires a log.
+  const auto mends = [&] {
+    return may_write && (has_leftover(path_, "-journal") || needs_log(file));
+  };
+  const Lock kind = access == Access::kWrite || mends() ? Lock::kExclusive : Lock::kShared;
+  if (!lock(file, kind, kQueue)) return std::nullopt;
+  // Release 0.1 may have the file open, so SQLite does the locking, and the queue keeps ours apart.
+  if (kind == Lock::kExclusive && needs_log(file)) return checked_turn(std::move(file), true);
+  if (!lock(file, kind, kSqliteBytes)) return std::nullopt;
+  file.lock(Lock::kNone, kQueue);
+  if (kind == Lock::kShared ? mends() : needs_log(file)) return std::nullopt;
+  return checked_turn(std::move(file), may_write);
 }
 
-void StudyFile::add(std::int64_t id, double time, bool explore, ConstSpan action,
-                    Receipt& receipt) {
-  add_.with(id, time, std::int64_t{explore ? 1 : 0}, bytes_of(receipt)).next();
-  add_action_.with(id, bytes_of(action)).next();
+StudyFile::Turn StudyFile::checked_turn(Descriptor file, bool may_write) const {
+  const DatabaseHeader header = header_of(file);
+  if (header.application_id != kApplicationId || header.page_size == 0)
+    refuse("{} is not a rotund study", name_);
+  const bool log_in_use = header.uses_log && file.is_locked_by_others(kSqliteBytes);
+  if (!log_in_use) check_leftovers(path_, header, name_, may_write);
+  const bool has_log = has_leftover(path_, "-wal");
+  // SQLite notices missing pages, but not part of the last one.
+  if (file.size() % header.page_size != 0 && !has_log && !has_leftover(path_, "-journal"))
+    refuse(ErrorCode::kDamaged, "{} is damaged or cut short; restore it from a copy", name_);
+  using enum Database::Mode;
+  const Database::Mode reading = has_log ? kReadLog : kReadBare;
+  const Database::Mode mode = !needs_log(file) ? kJournal : may_write ? kLog : reading;
+  return {std::move(file), mode, header.counter};
 }
 
-Ticket StudyFile::find(std::int64_t id) {
-  Archive::require(find_.with(id).next());
-  read_numbers(find_.bytes(3), receipt_);
-  const Ticket ticket{fate_of(find_.whole(0)), find_.real(1), find_.real(2), &receipt_};
-  find_.reset();
-  return ticket;
+std::int64_t StudyFile::presence() {
+  if (presence_lock_) return presence_;
+  std::random_device source;
+  presence_ = std::uniform_int_distribution<std::int64_t>(0, kPresences - 1)(source);
+  Descriptor file(path_, O_RDONLY);
+  if (!file || !file.lock(Lock::kShared, {kPresences + presence_, 1})) refuse_file("lock", name_);
+  presence_lock_ = std::move(file);
+  return presence_;
 }
 
-void StudyFile::close(std::int64_t id, Fate fate, double loss) {
-  close_.with(id, static_cast<std::int64_t>(fate), loss).next();
-}
-
-void StudyFile::visit(std::int64_t first, std::int64_t count,
-                      const std::function<void(const PastAsk&)>& visitor) {
-  Statement select(
-      database_,
-      "SELECT id, fate, explore, asked_at, loss, action FROM asks JOIN actions USING (id) "
-      "WHERE id >= ? ORDER BY id LIMIT ?");
-  select.with(first, count);
-  for (PastAsk ask; select.next();) {
-    ask.id = select.whole(0);
-    ask.fate = fate_of(select.whole(1));
-    ask.explore = select.whole(2) != 0;
-    ask.asked_at = select.real(3);
-    ask.loss = select.real(4);
-    read_numbers(select.bytes(5), ask.action);
-    Archive::require(ask.action.size() == definition_.dimension);
-    visitor(ask);
-  }
+bool StudyFile::is_present(std::int64_t number) const {
+  return number >= 0 && number < kPresences &&
+         original_.is_locked_by_others({kPresences + number, 1});
 }
 
 }  // namespace rotund

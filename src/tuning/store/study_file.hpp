@@ -1,43 +1,58 @@
 #pragma once
 
-#include "tuning/engine/definition.hpp"
-#include "tuning/engine/history.hpp"
+#include "io/descriptor.hpp"
+#include "tuning/engine/store.hpp"
 #include "tuning/store/database.hpp"
-#include "tuning/store/sealed.hpp"
 
 namespace rotund {
 
-/// A study in one SQLite file, which several processes may share.
-class StudyFile final : public TicketBook {
+/// A study's file as the file system sees it: who may use it when, and how it comes to be.
+///
+/// SQLite's own locks belong to the process, and vanish when any code closes any descriptor of the
+/// file. So it runs without them, and a `Turn` locks the same bytes through its own descriptor.
+/// Between turns nothing is locked, and the file alone is the whole study.
+class StudyFile {
  public:
-  /// The file appears whole or not at all. Returns false if it exists already.
-  static bool create(const std::filesystem::path& path, Definition definition, const Fields& state);
+  static constexpr std::uint32_t kApplicationId = 0x726F746E;  // "rotn"
+
+  struct Turn {
+    Descriptor lock;
+    Database::Mode mode;
+    /// Of the commits to the file, from an arbitrary start.
+    std::uint32_t counter;
+  };
+
+  /// `fill` writes a database to the empty draft that it is given, which then appears at `path`
+  /// whole or not at all. Returns false if something is there already.
+  static bool publish(const std::filesystem::path& path,
+                      const std::function<void(const std::filesystem::path&)>& fill);
 
   explicit StudyFile(const std::filesystem::path& path);
 
-  const Definition& definition() const { return definition_; }
+  /// Absolute, and through no link.
+  const std::filesystem::path& path() const { return path_; }
+  /// As the user gave it.
+  const std::string& name() const { return name_; }
+  bool writable() const;
 
-  /// Runs `work` as one transaction, after loading `state` if another process has changed it.
-  /// If `changes`, the state is saved afterwards, and all is on disk when this returns. On any
-  /// failure the file stays as it was, and the next transaction loads `state` again.
-  void transact(bool changes, const Fields& state, const std::function<void()>& work);
+  /// Nothing if others kept the file for the moment that it waited.
+  std::optional<Turn> take_turn(Access access) const;
 
-  // Within a transaction.
-  void add(std::int64_t id, double time, bool explore, ConstSpan action, Receipt& receipt) override;
-  Ticket find(std::int64_t id) override;
-  void close(std::int64_t id, Fate fate, double loss) override;
-  /// Visits the asks from `first`, at most `count` of them.
-  void visit(std::int64_t first, std::int64_t count,
-             const std::function<void(const PastAsk&)>& visitor);
+  /// A number that `is_present` for as long as this object lives, and no longer than its process.
+  std::int64_t presence();
+  bool is_present(std::int64_t number) const;
 
  private:
-  static constexpr std::int64_t kStale = -1;
+  bool lock(const Descriptor& file, Descriptor::Lock kind, Descriptor::Bytes bytes) const;
+  bool needs_log(const Descriptor& file) const;
+  Turn checked_turn(Descriptor file, bool may_write) const;
 
-  Database database_;
-  Definition definition_;
-  Statement load_, save_, add_, add_action_, find_, close_;
-  std::int64_t revision_ = kStale;
-  Receipt receipt_;
+  std::string name_;
+  std::filesystem::path path_;
+  /// Knows the file again, and keeps another from getting its inode.
+  Descriptor original_;
+  Descriptor presence_lock_;
+  std::int64_t presence_ = 0;
 };
 
 }  // namespace rotund

@@ -1,4 +1,4 @@
-#include "tuning/store/sealed.hpp"
+#include "tuning/engine/sealed.hpp"
 
 #include "core/refuse.hpp"
 
@@ -22,10 +22,15 @@ std::string seal(const Fields& fields) {
   return bytes += tail.take();
 }
 
-void unseal(std::string_view bytes, const Fields& fields) {
+std::uint64_t sum_of(std::string_view sealed) {
   std::uint64_t sum = 0;
-  Archive::require(bytes.size() >= sizeof sum);
-  Archive(bytes.substr(bytes.size() - sizeof sum))(sum);
+  Archive::require(sealed.size() >= sizeof sum);
+  Archive(sealed.substr(sealed.size() - sizeof sum))(sum);
+  return sum;
+}
+
+void unseal(std::string_view bytes, const Fields& fields) {
+  const std::uint64_t sum = sum_of(bytes);
   bytes.remove_suffix(sizeof sum);
   Archive::require(sum == checksum(bytes));
   Archive body(bytes);

@@ -15,6 +15,8 @@ void check_format(std::int64_t format, std::string_view what);
 using Fields = std::function<void(Archive&)>;
 /// The fields, followed by their checksum.
 std::string seal(const Fields& fields);
+/// That checksum, unverified.
+std::uint64_t sum_of(std::string_view sealed);
 void unseal(std::string_view bytes, const Fields& fields);
 
 }  // namespace rotund

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tuning/engine/sealed.hpp"
+#include "tuning/tuners/trial.hpp"
+
+namespace rotund {
+
+enum class Access : std::uint8_t { kRead, kWrite };
+
+/// An open ask that a runner has undertaken to measure.
+struct Claim {
+  std::int64_t id;
+  /// False once that runner has gone.
+  bool held;
+};
+
+/// Where one study keeps its state and its trials. tests/cpp/store_test.cpp holds every store to
+/// these words.
+class Store {
+ public:
+  using Work = std::function<void()>;
+  using Visitor = std::function<void(const Trial&)>;
+
+  virtual ~Store() = default;
+
+  /// Runs `work` alone, with `state` as the last writer left it. With `kWrite`, the state and the
+  /// trials are kept as one when this returns. If anything throws, neither has changed, and the
+  /// next transaction sees the old state. Threads may call it at once.
+  virtual void transact(Access access, const Fields& state, const Work& work) = 0;
+  /// False for a study that this user may only read.
+  virtual bool writable() const { return true; }
+
+  // The rest is for use within a transaction.
+
+  virtual std::int64_t size() = 0;
+  /// An open trial, whose id is the size so far.
+  virtual void add(const Trial& trial) = 0;
+  /// Without its settings. Only ids that were added are looked up.
+  virtual Trial find(std::int64_t id) = 0;
+  /// Of an open trial. `result` is null unless it was told.
+  virtual void close(std::int64_t id, Fate fate, const Result* result) = 0;
+  /// At most `count` trials from `first` on, with their settings if the store keeps them.
+  virtual void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) = 0;
+
+  /// Holds an open ask until it is closed, or until this object goes, however that happens.
+  virtual void claim(std::int64_t id) = 0;
+  virtual std::vector<Claim> claims() = 0;
+};
+
+}  // namespace rotund

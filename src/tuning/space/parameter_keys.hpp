@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/settings.hpp"
+#include "rotund/study/study_types.hpp"
+
+namespace rotund {
+
+/// From a table by name, or from a list of tables that each have a `name`.
+std::vector<Parameter> read_parameters(const Setting& given);
+/// A list that reads back as the same.
+Setting write_parameters(const std::vector<Parameter>& parameters);
+
+}  // namespace rotund

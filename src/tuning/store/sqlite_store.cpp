@@ -1,0 +1,263 @@
+#include "tuning/store/sqlite_store.hpp"
+
+#include <chrono>
+
+#include "core/interrupt.hpp"
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+
+namespace rotund {
+namespace {
+namespace fs = std::filesystem;
+
+constexpr std::chrono::seconds kPatience{60};
+
+constexpr const char* kSchema = R"(
+  CREATE TABLE definition (bytes BLOB NOT NULL);
+  CREATE TABLE state (revision INTEGER NOT NULL, bytes BLOB NOT NULL);
+  CREATE TABLE asks (id INTEGER PRIMARY KEY, fate INTEGER NOT NULL, loss REAL, asked_at REAL NOT NULL,
+                     explore INTEGER NOT NULL, receipt BLOB);
+  CREATE TABLE actions (id INTEGER PRIMARY KEY, action BLOB NOT NULL);
+)";
+constexpr const char* kClaims =
+    "CREATE TABLE IF NOT EXISTS claims (id INTEGER PRIMARY KEY, holder INTEGER NOT NULL)";
+
+std::string_view bytes_of(ConstSpan numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
+}
+
+void read_numbers(std::string_view bytes, Vector& numbers) {
+  numbers.resize(bytes.size() / sizeof(double));
+  Archive archive(bytes);
+  archive(numbers);
+  archive.require_end();
+}
+
+}  // namespace
+
+struct SqliteStore::Tables {
+  Tables(const StudyFile& file, Database::Mode chosen)
+      : mode(chosen), database(checked(file, chosen)) {}
+
+  static Database checked(const StudyFile& file, Database::Mode mode) {
+    Database database(file.path(), mode, file.name());
+    check_format(database.single_number("PRAGMA user_version"), file.name());
+    return database;
+  }
+
+  Database::Mode mode;
+  Database database;
+  Statement revision{database, "SELECT revision FROM state"};
+  Statement state{database, "SELECT bytes FROM state"};
+  Statement save{database, "UPDATE state SET revision = ?, bytes = ?"};
+  Statement size{database, "SELECT coalesce(max(id) + 1, 0) FROM asks"};
+  Statement add{database, "INSERT INTO asks VALUES (?, 0, NULL, ?, ?, ?)"};
+  Statement add_action{database, "INSERT INTO actions VALUES (?, ?)"};
+  Statement find{database,
+                 "SELECT id, fate, explore, asked_at, loss, receipt FROM asks WHERE id = ?"};
+  Statement close{database,
+                  "UPDATE asks SET fate = ?2, loss = CASE ?2 WHEN 1 THEN ?3 END, receipt = NULL "
+                  "WHERE id = ?1"};
+};
+
+bool SqliteStore::create(const fs::path& path, Definition definition, const Fields& state) {
+  return StudyFile::publish(path, [&](const fs::path& draft) {
+    const Database database(draft, Database::Mode::kJournal, path.string());
+    database.execute(fmt::format("PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; "
+                                 "PRAGMA user_version = {}; {}",
+                                 StudyFile::kApplicationId, kStudyFormat, kSchema)
+                         .c_str());
+    const std::string sealed_definition = seal([&](Archive& archive) { archive(definition); });
+    const std::string sealed_state = seal(state);
+    Statement(database, "INSERT INTO definition VALUES (?)").with(sealed_definition).next();
+    Statement(database, "INSERT INTO state VALUES (0, ?)").with(sealed_state).next();
+    database.commit();
+  });
+}
+
+SqliteStore::SqliteStore(const fs::path& path) : file_(path) {
+  in_turn(Access::kRead, [&](const Turn&) {
+    const std::string sealed = stored_definition();
+    unseal(sealed, [&](Archive& archive) { archive(definition_); });
+    definition_sum_ = sum_of(sealed);
+  });
+}
+
+SqliteStore::~SqliteStore() = default;
+
+std::string SqliteStore::stored_definition() const {
+  Statement select(tables_->database, "SELECT bytes FROM definition");
+  Archive::require(select.next());
+  return std::string(select.bytes(0));
+}
+
+void SqliteStore::in_turn(Access access, const std::function<void(const Turn&)>& use) {
+  const auto attempt = [&](const Turn& turn) {
+    const std::scoped_lock lock(mutex_);
+    // SQLite's own locks must not outlast the turn.
+    const auto finish = [&](bool sound) {
+      if (!sound || turn.mode != Database::Mode::kJournal) tables_.reset();
+    };
+    try {
+      if (!tables_ || tables_->mode != turn.mode)
+        tables_ = std::make_unique<Tables>(file_, turn.mode);
+      use(turn);
+    } catch (const FileError& error) {
+      finish(false);
+      if (error.code() != ErrorCode::kBusy) throw;
+      return false;
+    } catch (...) {
+      if (tables_) tables_->database.roll_back();
+      finish(true);
+      throw;
+    }
+    finish(true);
+    return true;
+  };
+  // It waits with nothing held, so that a signal handler may use the study.
+  const auto deadline = std::chrono::steady_clock::now() + kPatience;
+  do {
+    if (const std::optional<Turn> turn = file_.take_turn(access); turn && attempt(*turn)) return;
+    Interruptible::check_waiting();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  } while (std::chrono::steady_clock::now() < deadline);
+  refuse<FileError>(
+      ErrorCode::kBusy,
+      "{} stayed locked by another process for {} seconds; nothing was changed, so try again",
+      file_.name(), kPatience.count());
+}
+
+void SqliteStore::transact(Access access, const Fields& state, const Work& work) {
+  in_turn(access, [&](const Turn& turn) {
+    const Database& database = tables_->database;
+    database.execute(access == Access::kWrite ? "BEGIN IMMEDIATE" : "BEGIN");
+    load(turn, state);
+    loaded_ = false;
+    const std::int64_t changes = database.changes();
+    work();
+    const std::string sealed = access == Access::kWrite ? seal(state) : "";
+    const bool saves =
+        !sealed.empty() && (database.changes() != changes || sum_of(sealed) != state_sum_);
+    if (saves) tables_->save.with(revision_ + 1, sealed).next();
+    database.commit();
+    if (saves) {
+      ++revision_;
+      state_sum_ = sum_of(sealed);
+    }
+    loaded_ = true;
+    if (turn.mode == Database::Mode::kLog) retire_log();
+  });
+}
+
+void SqliteStore::load(const Turn& turn, const Fields& state) {
+  Statement& row = tables_->revision;
+  Archive::require(row.with().next() && row.whole(0) >= 0 && row.whole(0) < limits::kRounds);
+  const std::int64_t revision = row.whole(0);
+  row.reset();
+  const std::uint32_t lead = turn.counter - static_cast<std::uint32_t>(revision);
+  if (loaded_ && revision == revision_ && lead == lead_) return;
+  loaded_ = false;
+  check_format(tables_->database.single_number("PRAGMA user_version"), file_.name());
+  if (revision < revision_ || (lead != lead_ && sum_of(stored_definition()) != definition_sum_)) {
+    refuse<FileError>(ErrorCode::kConflict,
+                      "the study {} has been overwritten since it was opened; open it again",
+                      file_.name());
+  }
+  Statement& stored = tables_->state;
+  Archive::require(stored.with().next());
+  unseal(stored.bytes(0), state);
+  state_sum_ = sum_of(stored.bytes(0));
+  stored.reset();
+  revision_ = revision;
+  lead_ = lead;
+}
+
+// The transaction stands either way. If others have the log open, a later one tries again.
+void SqliteStore::retire_log() const try {
+  tables_->database.execute("PRAGMA journal_mode = DELETE");
+} catch (const FileError&) {
+  return;
+}
+
+bool SqliteStore::back_up(const fs::path& path) {
+  return StudyFile::publish(path, [&](const fs::path& draft) {
+    const std::string target = fs::absolute(draft).string();
+    in_turn(Access::kRead, [&](const Turn& turn) {
+      // A connection of its own, whose failures name the copy.
+      const Database source(file_.path(), turn.mode, path.string());
+      Statement(source, "VACUUM INTO CAST(? AS TEXT)").with(target).next();
+    });
+  });
+}
+
+std::int64_t SqliteStore::size() {
+  Statement& row = tables_->size;
+  const std::int64_t count = row.with().next() ? row.whole(0) : 0;
+  row.reset();
+  return count;
+}
+
+void SqliteStore::add(const Trial& trial) {
+  const std::int64_t explore = trial.explore ? 1 : 0;
+  tables_->add.with(trial.id, trial.asked_at, explore, bytes_of(*trial.receipt)).next();
+  tables_->add_action.with(trial.id, bytes_of(trial.settings)).next();
+}
+
+Trial SqliteStore::trial_of(const Statement& row) {
+  const auto fate = static_cast<Fate>(stored_index(static_cast<double>(row.whole(1)),
+                                                   static_cast<std::size_t>(Fate::kExpired) + 1));
+  result_.loss = row.real(4);
+  read_numbers(row.bytes(5), receipt_);
+  return {.id = row.whole(0),
+          .fate = fate,
+          .explore = row.whole(2) != 0,
+          .asked_at = row.real(3),
+          .receipt = fate == Fate::kOpen ? &receipt_ : nullptr,
+          .result = fate == Fate::kTold ? &result_ : nullptr};
+}
+
+Trial SqliteStore::find(std::int64_t id) {
+  Archive::require(tables_->find.with(id).next());
+  const Trial trial = trial_of(tables_->find);
+  tables_->find.reset();
+  return trial;
+}
+
+void SqliteStore::close(std::int64_t id, Fate fate, const Result* result) {
+  const double loss = result != nullptr ? result->loss : 0;
+  tables_->close.with(id, static_cast<std::int64_t>(fate), loss).next();
+}
+
+void SqliteStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {
+  Statement rows(tables_->database,
+                 "SELECT id, fate, explore, asked_at, loss, receipt, action "
+                 "FROM asks JOIN actions USING (id) WHERE id >= ? ORDER BY id LIMIT ?");
+  for (rows.with(first, count); rows.next();) {
+    Trial trial = trial_of(rows);
+    read_numbers(rows.bytes(6), settings_);
+    Archive::require(trial.id == first++ && settings_.size() == definition_.dimension);
+    trial.settings = settings_;
+    visitor(trial);
+  }
+}
+
+void SqliteStore::claim(std::int64_t id) {
+  const Database& database = tables_->database;
+  database.execute(kClaims);
+  database.execute("DELETE FROM claims WHERE (SELECT fate FROM asks WHERE id = claims.id) != 0");
+  Statement(database, "INSERT INTO claims VALUES (?, ?)").with(id, file_.presence()).next();
+}
+
+std::vector<Claim> SqliteStore::claims() {
+  const Database& database = tables_->database;
+  if (database.single_number("SELECT count(*) FROM sqlite_master WHERE name = 'claims'") == 0)
+    return {};
+  std::vector<Claim> all;
+  Statement rows(
+      database,
+      "SELECT id, holder FROM claims CROSS JOIN asks USING (id) WHERE fate = 0 ORDER BY id");
+  while (rows.next()) all.push_back({rows.whole(0), file_.is_present(rows.whole(1))});
+  return all;
+}
+
+}  // namespace rotund

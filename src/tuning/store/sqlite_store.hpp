@@ -1,0 +1,63 @@
+#pragma once
+
+#include <mutex>
+
+#include "tuning/engine/definition.hpp"
+#include "tuning/store/study_file.hpp"
+
+namespace rotund {
+
+/// A study in one SQLite file, which several processes may share.
+class SqliteStore final : public Store {
+ public:
+  /// The file appears whole or not at all. Returns false if it exists already.
+  static bool create(const std::filesystem::path& path, Definition definition, const Fields& state);
+
+  explicit SqliteStore(const std::filesystem::path& path);
+  ~SqliteStore() override;
+
+  const Definition& definition() const { return definition_; }
+  /// Writes a copy, as `create` does.
+  bool back_up(const std::filesystem::path& path);
+
+  void transact(Access access, const Fields& state, const Work& work) override;
+  bool writable() const override { return file_.writable(); }
+
+  std::int64_t size() override;
+  void add(const Trial& trial) override;
+  Trial find(std::int64_t id) override;
+  void close(std::int64_t id, Fate fate, const Result* result) override;
+  void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) override;
+  void claim(std::int64_t id) override;
+  std::vector<Claim> claims() override;
+
+ private:
+  struct Tables;
+  using Turn = StudyFile::Turn;
+
+  /// Waits for a turn, and runs `use` with `tables_` open.
+  void in_turn(Access access, const std::function<void(const Turn&)>& use);
+  std::string stored_definition() const;
+  void load(const Turn& turn, const Fields& state);
+  void retire_log() const;
+  Trial trial_of(const Statement& row);
+
+  StudyFile file_;
+  Definition definition_;
+  std::uint64_t definition_sum_ = 0;
+
+  std::mutex mutex_;
+  std::unique_ptr<Tables> tables_;
+  /// The last that was seen committed, and whether the caller's state is still that one.
+  std::int64_t revision_ = 0;
+  bool loaded_ = false;
+  std::uint64_t state_sum_ = 0;
+  /// The file's counter less the revision. Only something other than rotund changes it.
+  std::uint32_t lead_ = 0;
+
+  Receipt receipt_;
+  Vector settings_;
+  Result result_;
+};
+
+}  // namespace rotund

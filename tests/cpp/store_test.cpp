@@ -1,0 +1,208 @@
+// What every store must do.
+#include <thread>
+
+#include "failing_disk.hpp"
+#include "support.hpp"
+#include "tuning/engine/store_history.hpp"
+#include "tuning/store/memory_store.hpp"
+#include "tuning/store/sqlite_store.hpp"
+
+namespace rotund::testing {
+namespace {
+
+/// A user of a store, whose state is a count of its trials.
+struct Client {
+  void write(const Store::Work& work) { store->transact(Access::kWrite, state, work); }
+  void read(const Store::Work& work) { store->transact(Access::kRead, state, work); }
+
+  void add() {
+    const auto number = static_cast<double>(*count);
+    const Vector settings{number, -number};
+    const Receipt receipt(static_cast<std::size_t>(*count % 3) * 400, number);
+    store->add(
+        {.id = (*count)++, .asked_at = 5 + number, .settings = settings, .receipt = &receipt});
+  }
+
+  /// The state, and all that is known of each trial.
+  Vector contents() {
+    Vector all;
+    read([&] {
+      all = {static_cast<double>(*count)};
+      for (std::int64_t id = 0; id < store->size(); ++id) {
+        const Trial trial = store->find(id);
+        all.push_back(static_cast<double>(trial.fate));
+        if (trial.result != nullptr) all.push_back(trial.result->loss);
+        if (trial.receipt == nullptr) continue;
+        all.push_back(trial.asked_at);
+        all.insert(all.end(), trial.receipt->begin(), trial.receipt->end());
+      }
+    });
+    return all;
+  }
+
+  std::shared_ptr<Store> store;
+  std::shared_ptr<std::int64_t> count = std::make_shared<std::int64_t>(0);
+  Fields state = [count = count](Archive& archive) { archive(*count); };
+};
+
+Client file_client(const std::filesystem::path& path) {
+  Client client;
+  SqliteStore::create(path, {.dimension = 2}, client.state);
+  client.store = std::make_shared<SqliteStore>(path);
+  return client;
+}
+
+class EveryStore : public ::testing::TestWithParam<std::string> {
+ protected:
+  bool durable() const { return GetParam() != "memory"; }
+  /// Another user of the same study. In memory that is another thread, which shares the state.
+  Client connect() { return durable() ? file_client(scratch.path("study.db")) : memory; }
+
+  Scratch scratch;
+  Client memory{std::make_shared<MemoryStore>(true)};
+  Client client = connect();
+};
+INSTANTIATE_TEST_SUITE_P(All, EveryStore, ::testing::Values("memory", "sqlite"),
+                         [](const auto& kind) { return kind.param; });
+
+TEST_P(EveryStore, KeepsTrialsAndTheirFates) {
+  client.write([&] {
+    for (int k = 0; k < 5; ++k) client.add();
+    const Result result{0.25};
+    client.store->close(1, Fate::kTold, &result);
+    client.store->close(2, Fate::kAbandoned, nullptr);
+  });
+  client.write([&] { client.store->close(4, Fate::kExpired, nullptr); });
+  EXPECT_EQ(connect().contents(), (Vector{5, 0, 5, 1, 0.25, 2, 0, 8, 3}));
+}
+
+TEST_P(EveryStore, VisitsARangeInOrder) {
+  client.write([&] {
+    for (int k = 0; k < 5; ++k) client.add();
+  });
+  std::vector<std::int64_t> ids;
+  client.read([&] {
+    for (const std::int64_t first : {1, 4, 5})
+      client.store->visit(first, 2, [&](const Trial& trial) { ids.push_back(trial.id); });
+  });
+  EXPECT_EQ(ids, (std::vector<std::int64_t>{1, 2, 4}));
+}
+
+TEST_P(EveryStore, GivesPlayedPointsIfItKeepsSettings) {
+  const Space space({{"a", 1, 4}, {"b", 0, 2}}, geometry("lp:n=2"));
+  const StoreHistory history(*client.store, space);
+  client.write([&] {
+    for (int k = 0; k < 3; ++k) client.add();
+    Vector point(2);
+    ASSERT_EQ(history.played(2, point), durable());
+    EXPECT_EQ(point, durable() ? (Vector{0.25, -1}) : Vector(2));
+  });
+}
+
+TEST_P(EveryStore, UndoesWorkThatFails) {
+  client.write([&] {
+    for (int k = 0; k < 3; ++k) client.add();
+  });
+  const Vector before = client.contents();
+  const auto failing = [&] {
+    const Result result{1};
+    client.store->close(1, Fate::kTold, &result);
+    client.add();
+    client.add();
+    client.store->claim(4);
+    client.store->close(3, Fate::kAbandoned, nullptr);
+    client.store->close(2, Fate::kExpired, nullptr);
+    throw std::logic_error("halfway");
+  };
+  EXPECT_THROW(client.write(failing), std::logic_error);
+  EXPECT_EQ(client.contents(), before);
+  EXPECT_EQ(connect().contents(), before);
+  client.write([&] {
+    client.add();
+    EXPECT_EQ(client.store->size(), 4);
+    EXPECT_TRUE(client.store->claims().empty());
+  });
+}
+
+TEST_P(EveryStore, LetsRivalWritersTakeTurns) {
+  {
+    std::vector<std::jthread> threads;
+    for (const Client& rival : {client, client, connect(), connect()}) {
+      threads.emplace_back([own = rival]() mutable {
+        for (int k = 0; k < 25; ++k) own.write([&] { own.add(); });
+      });
+    }
+  }
+  client.read([&] {
+    EXPECT_EQ(*client.count, 100);
+    EXPECT_EQ(client.store->size(), 100);
+  });
+}
+
+TEST_P(EveryStore, HoldsAClaimUntilItsAskClosesOrItsHolderGoes) {
+  const auto claims = [&] {
+    std::vector<std::pair<std::int64_t, bool>> all;
+    client.read([&] {
+      for (const auto [id, held] : client.store->claims()) all.emplace_back(id, held);
+    });
+    return all;
+  };
+  {
+    Client runner = connect();
+    runner.write([&] {
+      for (int k = 0; k < 3; ++k) runner.add();
+      for (const int id : {0, 2}) runner.store->claim(id);
+    });
+    client.write([&] { client.store->close(0, Fate::kAbandoned, nullptr); });
+    EXPECT_EQ(claims(), (decltype(claims()){{2, true}}));
+  }
+  EXPECT_EQ(claims(), (decltype(claims()){{2, !durable()}}));
+}
+
+/// Returns whether the disk got as far as failing.
+bool commit_on_failing_disk(int step, bool lasting) {
+  const Scratch scratch;
+  Client client = file_client(scratch.path("study.db"));
+  Client twin{std::make_shared<MemoryStore>(true)};
+  const auto change = [](Client& own) {
+    own.write([&] {
+      const Result result{0.5};
+      for (int k = 0; k < 3; ++k) own.add();
+      own.store->close(*own.count / 3, Fate::kTold, &result);
+    });
+  };
+  for (Client* each : {&client, &twin}) change(*each);
+  const Vector before = twin.contents();
+  change(twin);
+
+  std::optional<ErrorCode> failure;
+  {
+    const FailingDisk disk(step, lasting);
+    try {
+      change(client);
+    } catch (const FileError& error) {
+      failure = error.code();
+    }
+    if (!FailingDisk::has_failed()) return false;
+  }
+  const Vector after = file_client(scratch.path("study.db")).contents();
+  EXPECT_TRUE(failure) << step;
+  EXPECT_TRUE(after == before ||
+              (failure == ErrorCode::kOutcomeUnknown && after == twin.contents()))
+      << step;
+  EXPECT_EQ(client.contents(), after) << step;
+  if (after == before) change(client);
+  EXPECT_EQ(client.contents(), twin.contents()) << step;
+  return true;
+}
+
+TEST(SqliteStore, IsAsBeforeOrAfterWhereverACommitFails) {
+  for (const bool lasting : {false, true}) {
+    int step = 0;
+    while (commit_on_failing_disk(step, lasting)) ++step;
+    EXPECT_GT(step, 20);
+  }
+}
+
+}  // namespace
+}  // namespace rotund::testing
