@@ -111,7 +111,7 @@ void bench_untold() {
     Study old({.set = kSet, .path = durable ? folder / "old.db" : ""});
     play_forgetfully(young, 1000, 1000);
     play_forgetfully(old, 1'000'000, 1000);
-    double early = HUGE_VAL, late = HUGE_VAL;
+    double early = 1e9, late = 1e9;
     for (int turn = 0; turn < 9; ++turn) {
       early = std::min(early, seconds([&] { play_forgetfully(young, 100, 1); }, 1) / 100);
       late = std::min(late, seconds([&] { play_forgetfully(old, 100, 1); }, 1) / 100);
