@@ -12,7 +12,11 @@ target_compile_definitions(rotund_objects PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSS
 # Fused multiply-adds in some lanes only would make results depend on the number of threads.
 set_source_files_properties(src/learners/bmd.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
                                                             SKIP_PRECOMPILE_HEADERS ON)
+# Highway includes these once for each kind of CPU.
+set_source_files_properties(src/numeric/kernels.cpp src/robust/problem/row_kernels.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 rotund_precompile(rotund_objects)
+rotund_unite(rotund_objects)
 
 add_library(rotund_static STATIC)
 target_link_libraries(rotund_static PUBLIC rotund_objects)

@@ -12,6 +12,8 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB binding_sources CONFIGURE_DEPENDS python/bindings/*.cpp)
 nanobind_add_module(rotund_python NOMINSIZE NB_SUPPRESS_WARNINGS ${binding_sources})
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
+rotund_precompile(rotund_python)
+rotund_unite(rotund_python)
 target_link_libraries(rotund_python PRIVATE rotund_static Python::NumPy)
 # The library's symbols stay inside the module, where no other version of them can interfere.
 target_link_options(rotund_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

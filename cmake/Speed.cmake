@@ -1,4 +1,4 @@
-# What keeps builds short: a compiler cache and precompiled headers.
+# What keeps builds short: a compiler cache, precompiled headers, and one unit for each folder.
 
 find_program(CCACHE ccache)
 if(CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -14,4 +14,17 @@ function(rotund_precompile target)
   target_precompile_headers(${target} PRIVATE
     <algorithm> <array> <chrono> <cmath> <filesystem> <functional> <map> <memory> <mutex> <numeric>
     <optional> <span> <string> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+
+# Compiles the sources of a folder as one, so that they share their templates. Their private names
+# must then differ. clang-tidy takes them one by one, and so finds a missing include.
+option(ROTUND_UNITY "Compile the sources of a folder as one" ON)
+function(rotund_unite target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${ROTUND_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()

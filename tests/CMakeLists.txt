@@ -6,6 +6,8 @@ add_executable(rotund_tests ${sources})
 target_link_libraries(rotund_tests PRIVATE scenarios GTest::gtest_main rapidcheck SQLite::SQLite3)
 target_compile_definitions(rotund_tests PRIVATE ROTUND_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 rotund_precompile(rotund_tests <gtest/gtest.h>)
+rotund_unite(rotund_tests)
+target_compile_options(rotund_tests PRIVATE -O1)
 add_test(NAME rotund_tests COMMAND rotund_tests --gtest_brief=1)
 
 # Without libFuzzer it is only compiled, which keeps it in step with the library.

@@ -66,15 +66,16 @@ int main(int argc, char** argv) try {
   using namespace rotund::bench;
   const std::string word = argc > 1 ? argv[1] : "";
   // A child's peak memory starts at its parent's, so `scale` goes first.
-  const std::array<std::pair<std::string, void (*)()>, 9> all{{{"scale", bench_scale},
-                                                               {"bmd", bench_bmd},
-                                                               {"table", bench_table},
-                                                               {"ellipsoid", bench_ellipsoid},
-                                                               {"schatten", bench_schatten},
-                                                               {"threads", bench_threads},
-                                                               {"study", bench_study},
-                                                               {"durable", bench_durable},
-                                                               {"untold", bench_untold}}};
+  const std::array<std::pair<std::string, void (*)()>, 10> all{{{"scale", bench_scale},
+                                                                {"bmd", bench_bmd},
+                                                                {"table", bench_table},
+                                                                {"ellipsoid", bench_ellipsoid},
+                                                                {"schatten", bench_schatten},
+                                                                {"threads", bench_threads},
+                                                                {"study", bench_study},
+                                                                {"durable", bench_durable},
+                                                                {"untold", bench_untold},
+                                                                {"hybrid", bench_hybrid}}};
   for (const auto& [name, bench] : all) {
     if (name.find(word) == std::string::npos) continue;
     fmt::print("{}\n", name);

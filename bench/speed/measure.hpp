@@ -27,5 +27,6 @@ void bench_threads();
 void bench_study();
 void bench_durable();
 void bench_untold();
+void bench_hybrid();
 
 }  // namespace rotund::bench

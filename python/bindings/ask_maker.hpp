@@ -13,19 +13,20 @@ namespace rotund::python {
 /// longer than the learner does, and the fields of a native class are slower to read.
 class AskMaker {
  public:
-  explicit AskMaker(const std::vector<Parameter>& parameters);
+  AskMaker();
 
   /// Reads all of `ask` before any Python code can run, so that `ask` may be shared scratch space.
-  nanobind::object make(const Ask& ask) const;
+  nanobind::object make(const Ask& ask);
 
   /// The settings by name, each in its own type.
-  nanobind::dict named(std::span<const double> settings) const;
+  nanobind::dict named(const SharedParameters& space, std::span<const double> settings);
 
  private:
   nanobind::object type_;
   std::array<nanobind::object, 4> slots_;
-  std::vector<Parameter> parameters_;
-  std::vector<nanobind::object> names_;
+  /// The names of the space that was last seen, made once.
+  SharedParameters space_;
+  nanobind::list names_;
 };
 
 }  // namespace rotund::python

@@ -126,6 +126,13 @@ nb::object object_of(const Setting& setting) {
   return new_str(setting.scalar);
 }
 
+nb::object object_of(const Value& value) {
+  if (const auto* real = std::get_if<double>(&value)) return nb::float_(*real);
+  if (const auto* whole = std::get_if<std::int64_t>(&value)) return nb::int_(*whole);
+  if (const auto* flag = std::get_if<bool>(&value)) return nb::bool_(*flag);
+  return new_str(std::get<std::string>(value));
+}
+
 Table table_of(nb::handle table) {
   const nb::object values = table.attr("values");
   const nb::object shape = values.attr("shape");

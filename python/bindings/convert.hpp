@@ -10,6 +10,7 @@
 #include "io/settings.hpp"
 #include "page/text_table.hpp"
 #include "rotund/io/table.hpp"
+#include "rotund/study/study_types.hpp"
 
 // Values between Python and C++. The Python layer has checked their types, with better messages.
 namespace rotund::python {
@@ -34,6 +35,7 @@ std::vector<std::string> texts_of(nb::handle texts);
 /// From dicts, lists, strings, numbers and booleans. Keys whose value is None are left out.
 Setting setting_of(nb::handle value, const std::string& place);
 nb::object object_of(const Setting& setting);
+nb::object object_of(const Value& value);
 
 /// A view of a `rotund._tables.Table`, which must outlive it.
 Table table_of(nb::handle table);

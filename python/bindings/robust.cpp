@@ -27,7 +27,7 @@ SparseTable sparse_table_of(nb::handle table) {
           .values = numbers_of(table.attr("values"))};
 }
 
-FitOptions options_of(const nb::dict& fields) {
+FitOptions fit_options_of(const nb::dict& fields) {
   FitOptions options{.data = {.path = "x", .targets = numbers_of(fields["targets"])},
                      .loss = field<std::string>(fields, "loss"),
                      .ambiguity = field<std::string>(fields, "ambiguity"),
@@ -48,7 +48,7 @@ FitOptions options_of(const nb::dict& fields) {
 }
 
 nb::dict fit_job(const nb::dict& given, nb::handle progress) {
-  FitOptions options = options_of(given);
+  FitOptions options = fit_options_of(given);
   options.progress = progress_to(progress);
   const FitSummary summary = without_gil([&] { return fit(options); });
   nb::dict fields;

@@ -13,7 +13,7 @@
 namespace rotund::python {
 namespace {
 
-RunOptions options_of(const nb::dict& fields) {
+RunOptions run_options_of(const nb::dict& fields) {
   const nb::object table = fields["table"];
   return {.set = set_of(fields["set"]),
           .losses = field<std::string>(fields, "losses"),
@@ -82,7 +82,7 @@ nb::dict fields_of(const RunSummary& summary) {
 }
 
 nb::dict run_job(const nb::dict& fields, nb::handle progress) {
-  const RunOptions options = options_of(fields);
+  const RunOptions options = run_options_of(fields);
   const auto report = field<std::string>(fields, "report");
   RunSummary summary;
   const auto play = [&](Watch& watch) { summary = PreparedRun(options).play(watch, 1); };

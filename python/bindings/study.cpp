@@ -13,7 +13,9 @@
 #include "io/files.hpp"
 #include "python_set.hpp"
 #include "study_views.hpp"
+#include "tuning/open_study.hpp"
 #include "tuning/options.hpp"
+#include "tuning/space/parameter_keys.hpp"
 
 namespace rotund::python {
 namespace {
@@ -58,9 +60,15 @@ double loss_of(nb::handle loss) {
   return value;
 }
 
-Study opened(const nb::dict& keys, nb::handle set, nb::handle path) {
-  StudyOptions options{.set = set_of(set), .path = text_of(path)};
+StudyOptions options_of(const nb::dict& keys, nb::handle set) {
+  StudyOptions options{.set = set_of(set)};
   read_options(setting_of(keys, ""), options);
+  return options;
+}
+
+Study opened(const nb::dict& keys, nb::handle set, nb::handle path) {
+  StudyOptions options = options_of(keys, set);
+  options.path = text_of(path);
   const StudyCall call;
   return without_gil([&] { return Study(options); });
 }
@@ -77,20 +85,20 @@ class StudyHandle {
                          custom = set_of(set).custom] { return Study::load(bytes, custom); })) {}
 
   nb::object ask() {
-    if (!quick_) return maker_.make(use([](Study& study) { return study.ask(); }));
+    if (!quick()) return maker_.make(use([](Study& study) { return study.ask(); }));
     study_->ask(scratch_);
     return maker_.make(scratch_);
   }
 
   void tell(nb::handle id, nb::handle loss) {
     const Tell one{whole_of("the id", id), loss_of(loss)};
-    if (quick_) return study_->tell(one.id, one.loss);
+    if (quick()) return study_->tell(one.id, one.loss);
     use([&](Study& study) { study.tell(one.id, one.loss); });
   }
 
   nb::list ask_many(nb::handle count) {
     const std::int64_t wanted = whole_of("count", count);
-    check_count("count", wanted, 1, static_cast<std::int64_t>(limits::most_open_asks(dimension_)));
+    check_count("count", wanted, 1, static_cast<std::int64_t>(limits::most_open_asks(dimension())));
     nb::list asks;
     for (const Ask& ask :
          use([&](Study& study) { return study.ask_many(static_cast<std::size_t>(wanted)); })) {
@@ -114,12 +122,38 @@ class StudyHandle {
     use([ticket = whole_of("the id", id)](Study& study) { study.abandon(ticket); });
   }
 
+  void fail(nb::handle id) {
+    use([ticket = whole_of("the id", id)](Study& study) { study.fail(ticket); });
+  }
+
+  void correct(nb::handle id, nb::handle loss) {
+    use([one = Tell{whole_of("the id", id), loss_of(loss)}](Study& study) {
+      study.correct(one.id, one.loss);
+    });
+  }
+
+  std::int64_t add(const nb::dict& values, nb::handle loss) {
+    const Measurement one{read_named_values(setting_of(values, "")),
+                          loss.is_none() ? std::nullopt : std::optional(loss_of(loss))};
+    return use([&](Study& study) { return study.add_many({&one, 1}); });
+  }
+
+  void enqueue(const nb::dict& values) {
+    use([named = read_named_values(setting_of(values, ""))](Study& study) {
+      study.enqueue(named);
+    });
+  }
+
+  void change(const nb::dict& keys, nb::handle set) {
+    use([options = options_of(keys, set)](Study& study) { study.change(options); });
+  }
+
   nb::dict status() {
     return fields_of(use([](Study& study) { return study.status(); }), maker_);
   }
 
   nb::dict history() {
-    return use([](Study& study) { return HistoryColumns(study); }).fields();
+    return use([](Study& study) { return HistoryTable(study); }).fields();
   }
 
   void backup(const nb::str& path) {
@@ -145,29 +179,34 @@ class StudyHandle {
   }
 
   void close() {
-    quick_ = false;
+    if (!study_) return;
+    dimension_ = study_->dimension();
     study_.reset();
   }
 
   bool closed() const { return !study_; }
-  std::size_t dimension() const { return dimension_; }
-  nb::object options() const { return object_of(write_options(options_)); }
+  std::size_t dimension() const { return study_ ? study_->dimension() : dimension_; }
+
+  /// As they are now or, once it is closed, as they last were.
+  nb::object options() {
+    if (study_) options_ = use([](Study& study) { return internals(study).definition().options; });
+    return object_of(write_options(options_));
+  }
 
  private:
-  /// Past this, the GIL would be held for long enough to stall other threads.
-  static constexpr std::size_t kQuickDimension = 1'000;
-
   explicit StudyHandle(Study study)
       : options_(study.options()),
-        dimension_(study.dimension()),
-        study_(std::make_shared<Study>(std::move(study))),
-        maker_(options_.parameters),
-        quick_(options_.path.empty() && !options_.set.custom && dimension_ <= kQuickDimension) {}
+        custom_(options_.set.custom != nullptr),
+        study_(std::make_shared<Study>(std::move(study))) {}
+
+  /// Such asks and tells keep the GIL, as letting it go would cost more than they do. While another
+  /// thread is within the study, waiting for it could take long.
+  bool quick() const { return study_.use_count() == 1 && internals(*study_).quick(); }
 
   /// A set written in Python takes the GIL under the study's lock, so the GIL goes first.
   template <class Work>
   std::invoke_result_t<Work, Study&> use(const Work& work) {
-    if (options_.set.custom && inside_python_set())
+    if (custom_ && inside_python_set())
       refuse("a custom set's method cannot use a study of a custom set; it could wait for itself");
     const StudyCall call;
     const std::shared_ptr<Study> study = study_;  // another thread may close it meanwhile
@@ -176,11 +215,10 @@ class StudyHandle {
   }
 
   StudyOptions options_;
-  std::size_t dimension_;
+  bool custom_;
+  std::size_t dimension_ = 0;
   std::shared_ptr<Study> study_;
   AskMaker maker_;
-  /// Single asks and tells keep the GIL, as letting it go would cost more than they do.
-  bool quick_;
   Ask scratch_;
 };
 
@@ -206,6 +244,14 @@ void bind_study(nb::module_& module) {
       .def("abandon", &StudyHandle::abandon, arg("id").none(),
            nb::sig("def abandon(self, id: int) -> None"),
            "Give up an ask whose loss will never come.")
+      .def("fail", &StudyHandle::fail, arg("id").none(), nb::sig("def fail(self, id: int) -> None"),
+           "Report that an ask's settings crashed, so that the learner keeps away from them.")
+      .def("correct", &StudyHandle::correct, arg("id").none(), arg("loss").none(),
+           nb::sig("def correct(self, id: int, loss: float) -> None"),
+           "Replace the loss of an ask that was told.")
+      .def("_add", &StudyHandle::add, arg(), arg().none())
+      .def("_enqueue", &StudyHandle::enqueue)
+      .def("_change", &StudyHandle::change, arg(), arg().none())
       .def("close", &StudyHandle::close, "Release the study's file and memory.")
       .def_prop_ro("closed", &StudyHandle::closed, "Whether `close` has been called.")
       .def_prop_ro("dimension", &StudyHandle::dimension, "The length of an action.")

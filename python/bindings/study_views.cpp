@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "convert.hpp"
+#include "tuning/history_columns.hpp"
 #include "tuning/open_study.hpp"
-#include "tuning/study_report.hpp"
 #include "tuning/study_wording.hpp"
 
 namespace rotund::python {
@@ -23,7 +23,7 @@ nb::dict fields_of(const Trend& trend) {
 
 }  // namespace
 
-nb::dict fields_of(const StudyStatus& status, const AskMaker& maker) {
+nb::dict fields_of(const StudyStatus& status, AskMaker& maker) {
   nb::dict fields;
   fields["asked"] = status.asked;
   fields["told"] = status.told;
@@ -31,7 +31,18 @@ nb::dict fields_of(const StudyStatus& status, const AskMaker& maker) {
   fields["abandoned"] = status.abandoned;
   fields["expired"] = status.expired;
   fields["recommendation"] = new_array(status.recommendation);
-  fields["parameters"] = maker.named(status.recommendation);
+  fields["parameters"] = maker.named(status.space, status.recommendation);
+  fields["failed"] = status.failed;
+  fields["expected_loss"] = status.expected_loss;
+  fields["best_seen"] = nb::none();
+  if (const auto& best = status.best_seen) {
+    nb::dict seen;
+    seen["id"] = best->id;
+    seen["action"] = new_array(best->action);
+    seen["parameters"] = maker.named(best->action.empty() ? nullptr : best->space, best->action);
+    seen["loss"] = best->loss;
+    fields["best_seen"] = seen;
+  }
   fields["trend"] = status.trend ? nb::object(fields_of(*status.trend)) : nb::none();
   fields["reach"] = status.reach;
   fields["at_edge"] = status.at_edge;
@@ -40,29 +51,40 @@ nb::dict fields_of(const StudyStatus& status, const AskMaker& maker) {
   return fields;
 }
 
-HistoryColumns::HistoryColumns(Study& study)
-    : names_(history_columns(internals(study).definition())) {
-  study.history([this](const PastAsk& ask) {
+HistoryTable::HistoryTable(Study& study) {
+  std::optional<HistoryColumns> columns;
+  const auto begin = [&](const std::vector<Definition>& definitions) {
+    const std::vector<std::string>& all = columns.emplace(definitions).names();
+    names_.assign(all.begin() + HistoryColumns::kOwn, all.end());
+    settings_.resize(names_.size());
+  };
+  internals(study).history(begin, [&](const PastAsk& ask) {
     ids_.push_back(static_cast<double>(ask.id));
     fates_.push_back(ask.fate);
     losses_.push_back(ask.loss.value_or(std::nan("")));
     explores_.push_back(ask.explore ? 1 : 0);
     times_.push_back(ask.asked_at);
-    actions_.insert(actions_.end(), ask.action.begin(), ask.action.end());
+    const auto& values = columns->values(ask);
+    for (std::size_t k = 0; k < values.size(); ++k) settings_[k].push_back(values[k]);
   });
 }
 
-nb::dict HistoryColumns::fields() const {
+nb::dict HistoryTable::fields() const {
   nb::list states;
   for (const Fate fate : fates_) states.append(name_of(fate));
   nb::dict fields;
-  fields["names"] = new_list(names_);
   fields["id"] = new_array(ids_);
   fields["state"] = states;
   fields["loss"] = new_array(losses_);
   fields["explore"] = new_array(explores_);
   fields["asked_at"] = new_array(times_);
-  fields["actions"] = new_array(actions_);
+  nb::dict settings;
+  for (std::size_t k = 0; k < names_.size(); ++k) {
+    nb::list column;
+    for (const auto& value : settings_[k]) column.append(value ? object_of(*value) : nb::none());
+    settings[new_str(names_[k])] = column;
+  }
+  fields["settings"] = settings;
   return fields;
 }
 

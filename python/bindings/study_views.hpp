@@ -6,18 +6,19 @@
 // A study's status and history, as the fields of Python's objects.
 namespace rotund::python {
 
-nanobind::dict fields_of(const StudyStatus& status, const AskMaker& maker);
+nanobind::dict fields_of(const StudyStatus& status, AskMaker& maker);
 
 /// A study's asks, column by column. It is gathered without the GIL.
-class HistoryColumns {
+class HistoryTable {
  public:
-  explicit HistoryColumns(Study& study);
+  explicit HistoryTable(Study& study);
   nanobind::dict fields() const;
 
  private:
   std::vector<std::string> names_;
   std::vector<Fate> fates_;
-  std::vector<double> ids_, losses_, explores_, times_, actions_;
+  std::vector<double> ids_, losses_, explores_, times_;
+  std::vector<std::vector<std::optional<Value>>> settings_;
 };
 
 }  // namespace rotund::python

@@ -28,7 +28,7 @@ from rotund._run_result import LearnerResult, RunResult, Spread
 from rotund._scipy_manner import MinimizeResult
 from rotund._sets import ActionSet, SetConstants, check_set
 from rotund._study import Study
-from rotund._study_types import Ask, Parameter, Status, Trend
+from rotund._study_types import Ask, BestSeen, Parameter, Status, Trend
 from rotund._sweep import sweep
 from rotund._sweep_result import Exponent, SweepResult
 
@@ -37,6 +37,7 @@ __version__ = _core.version()
 __all__ = [
     "ActionSet",
     "Ask",
+    "BestSeen",
     "Description",
     "ElasticNetBall",
     "Ellipsoid",

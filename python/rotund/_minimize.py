@@ -9,7 +9,15 @@ from numpy.typing import ArrayLike
 from rotund._checks import Array, real_array, refuse_type, whole
 from rotund._errors import Error
 from rotund._progress import Report, reporting
-from rotund._scipy_manner import STOPPED, MinimizeResult, check_scipy_arguments, limits, stop_test
+from rotund._scipy_manner import (
+    STOPPED,
+    MinimizeResult,
+    check_scipy_arguments,
+    constraint_texts,
+    limits,
+    new_result,
+    stop_test,
+)
 from rotund._sets import ActionSet
 from rotund._study import Study
 from rotund._study_types import Parameter
@@ -20,12 +28,13 @@ _LEAST_BUDGET = 4  # the default learner's first step, and one evaluation of the
 
 def minimize(
     fun: Callable[..., float],
-    x0: ArrayLike,
+    x0: ArrayLike | None = None,
     args: tuple[object, ...] = (),
     *,
-    radius: ArrayLike = 1.0,
+    radius: ArrayLike | None = None,
     budget: int | None = None,
     bounds: object = None,
+    constraints: object = None,
     set: str | ActionSet | None = None,
     learner: str = "auto",
     seed: int = 0,
@@ -33,21 +42,27 @@ def minimize(
     progress: bool | Report = True,
     **scipy_arguments: object,
 ) -> MinimizeResult:
-    """Minimise a noisy function within `radius` of `x0`.
+    """Minimise a noisy function within `bounds`, or within `radius` of `x0`.
 
     It is also a `method` for `scipy.optimize.minimize`, with these keywords as its `options`.
 
     Parameters
     ----------
     fun
-        Called as `fun(x, *args)`, only within the region. A value that is not finite is skipped.
+        Called as `fun(x, *args)`, only within the region. A value that is not finite is a
+        failure, from which the search keeps away.
+    x0
+        The start. With finite bounds it may be left out.
     radius
-        Of the ball around `x0`: one number, or one for each coordinate.
+        Of the ball around `x0`: one number, or one for each coordinate. By default 1, but
+        with the default set and learner, a coordinate with finite bounds takes all of them.
     budget
         The number of evaluations; by default 500 for each coordinate. The last twentieth, up to
         100, measure the answer.
     bounds
         Hard limits: a (min, max) pair for each coordinate, or a `scipy.optimize.Bounds`.
+    constraints
+        Linear: `scipy.optimize.LinearConstraint` objects, or texts such as "x[0] + x[1] <= 1".
     set
         The region's shape, before `radius` scales it. By default a Euclidean ball.
     learner, seed
@@ -62,6 +77,8 @@ def minimize(
     if not callable(fun):
         refuse_type("fun", "a function", fun)
     check_scipy_arguments(scipy_arguments)
+    if radius is None and (set is not None or learner != "auto"):
+        radius = 1.0
     parameters = _parameters(x0, radius, bounds)
     total = _BUDGET_PER_COORDINATE * len(parameters) if budget is None else whole("budget", budget)
     if total < _LEAST_BUDGET:
@@ -69,7 +86,14 @@ def minimize(
     checks = min(max(total // 20, 1), 100)
     objective = _Objective(fun, args if isinstance(args, tuple) else (args,))
     stops = None if callback is None else stop_test(callback)
-    study = Study(set, learner, parameters=parameters, seed=seed)
+    study = Study(
+        set,
+        learner,
+        parameters=parameters,
+        constraints=constraint_texts(constraints, len(parameters)),
+        budget=total - checks,
+        seed=seed,
+    )
     stopped = False
     with study, reporting(progress) as advance:
         while objective.calls < total - checks and not stopped:
@@ -78,22 +102,19 @@ def minimize(
             if math.isfinite(loss):
                 study.tell(ask.id, loss)
             else:
-                study.abandon(ask.id)
+                study.fail(ask.id)
             advance(objective.calls / total)
             if stops is not None:
                 x = study.status().recommendation
-                stopped = stops(MinimizeResult(x=x, fun=loss, nfev=objective.calls))
+                stopped = stops(new_result(x=x, fun=loss, nfev=objective.calls))
         status = study.status()
         # The least value seen would flatter a noisy function, so the answer is measured afresh.
         fresh = [objective(status.recommendation.copy()) for _ in range(1 if stopped else checks)]
     values = [value for value in fresh if math.isfinite(value)]
     code, message = _outcome(stopped, bool(values), status.at_edge)
-    if failed := status.abandoned + len(fresh) - len(values):
-        message += (
-            f" {failed:,} of {objective.calls:,} values were not finite; if fun fails in a part of "
-            "the region, that can stall the search, so keep it out with bounds=."
-        )
-    return MinimizeResult(
+    if failed := status.failed + len(fresh) - len(values):
+        message += f" {failed:,} of {objective.calls:,} values were not finite."
+    return new_result(
         message=message,
         success=code == 0,
         status=code,
@@ -136,7 +157,10 @@ def _outcome(stopped: bool, measured: bool, at_edge: bool) -> tuple[int, str]:
 
 
 def _parameters(x0: object, radius: object, bounds: object) -> dict[str, Parameter]:
-    start = np.atleast_1d(real_array("x0", x0))
+    low, high = limits(bounds)
+    if x0 is None and (bounds is None or radius is not None):
+        raise Error("x0 may be left out only with bounds, and without a radius, a set or a learner")
+    start = np.atleast_1d(real_array("bounds", low) if x0 is None else real_array("x0", x0))
     if start.ndim != 1 or not start.size:
         raise Error(f"x0 must be a vector, but has the shape {start.shape}")
 
@@ -146,11 +170,15 @@ def _parameters(x0: object, radius: object, bounds: object) -> dict[str, Paramet
             raise Error(f"{name} has the shape {array.shape}, but x0 has {start.shape}")
         return [float(value) for value in np.broadcast_to(array, start.shape)]
 
-    low, high = limits(bounds)
-    rows = zip(
-        start, spread("radius", radius), spread("bounds", low), spread("bounds", high), strict=True
-    )
-    return {
-        f"x[{i}]": Parameter(value, reach, min=least, max=most)
-        for i, (value, reach, least, most) in enumerate(rows)
-    }
+    def parameter(value: float, reach: float, least: float, most: float) -> Parameter:
+        if least == most and (x0 is None or value == least):
+            return Parameter(least)
+        if radius is None and math.isfinite(most - least):
+            return Parameter(None if x0 is None else value, min=least, max=most)
+        if x0 is None:
+            raise Error("without x0, every bound must be finite")
+        return Parameter(value, reach, min=least, max=most)
+
+    reaches = spread("radius", 1.0 if radius is None else radius)
+    rows = zip(start.tolist(), reaches, spread("bounds", low), spread("bounds", high), strict=True)
+    return {f"x[{i}]": parameter(*row) for i, row in enumerate(rows)}

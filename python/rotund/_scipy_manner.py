@@ -2,9 +2,13 @@
 
 import inspect
 import math
+import sys
 import warnings
 from collections.abc import Callable
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from rotund._checks import Array
 from rotund._errors import Error
@@ -56,6 +60,47 @@ class MinimizeResult(dict[str, Any]):
         return "\n".join(f"{name:>10}: {value}" for name, value in self.items())
 
 
+@cache
+def _also(base: type) -> type[MinimizeResult]:
+    def reduce(result: MinimizeResult) -> tuple[object, ...]:
+        return MinimizeResult, (dict(result),)  # so that it opens without SciPy
+
+    return type("MinimizeResult", (MinimizeResult, base), {"__reduce__": reduce})
+
+
+def new_result(**entries: object) -> MinimizeResult:
+    """It is an `OptimizeResult` too for a program that has loaded SciPy's, which may check."""
+    scipy = sys.modules.get("scipy.optimize")
+    return (MinimizeResult if scipy is None else _also(scipy.OptimizeResult))(**entries)
+
+
+def constraint_texts(constraints: Any, size: int) -> list[str]:
+    """From texts in x[0], x[1], ... or from `scipy.optimize.LinearConstraint` objects."""
+    texts = []
+    for one in constraints if isinstance(constraints, list | tuple) else [constraints]:
+        if isinstance(one, str):
+            texts.append(one)
+        elif hasattr(one, "A"):
+            texts += _linear_texts(one, size)
+        elif one is not None:
+            raise Error('constraints must be linear: a LinearConstraint, or "x[0] + 2*x[1] <= 1"')
+    return texts
+
+
+def _linear_texts(constraint: Any, size: int) -> list[str]:
+    dense = constraint.A.toarray() if hasattr(constraint.A, "toarray") else constraint.A
+    matrix = np.atleast_2d(np.asarray(dense, dtype=float))
+    if matrix.shape[1] != size:
+        raise Error(f"a constraint has {matrix.shape[1]} columns, but x has {size} coordinates")
+    lows, highs = (np.broadcast_to(b, len(matrix)).tolist() for b in (constraint.lb, constraint.ub))
+    texts = []
+    for row, low, high in zip(matrix.tolist(), lows, highs, strict=True):
+        total = " ".join(f"{factor:+}*x[{i}]" for i, factor in enumerate(row) if factor) or "0"
+        sides = [("==", low)] if low == high else [(">=", low), ("<=", high)]
+        texts += [f"{total} {sign} {limit}" for sign, limit in sides if not math.isinf(limit)]
+    return texts
+
+
 def check_scipy_arguments(arguments: dict[str, object]) -> None:
     """SciPy passes all of its own arguments, and later versions may pass more, as None."""
     for name, value in arguments.items():
@@ -63,8 +108,6 @@ def check_scipy_arguments(arguments: dict[str, object]) -> None:
             continue
         if name in ("jac", "hess", "hessp", "tol", "disp"):
             warnings.warn(f"rotund.minimize does not use {name}", RuntimeWarning, stacklevel=3)
-        elif name == "constraints":
-            raise Error("constraints are not supported; shape the region with bounds= and set=")
         else:
             hint = "; use budget=" if name in ("maxiter", "maxfev", "maxfun") else ""
             raise TypeError(f"unexpected keyword argument {name!r}{hint}")

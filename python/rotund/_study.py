@@ -1,29 +1,20 @@
 """Asking and telling."""
 
 import copyreg
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsFloat
 
 import numpy as np
 
 from rotund import _core
 from rotund._catalogue import listing
-from rotund._checks import (
-    FilePath,
-    file_path,
-    flag,
-    optional,
-    real,
-    refuse_type,
-    seed_text,
-    text,
-    whole,
-)
+from rotund._checks import FilePath, file_path, optional, text
 from rotund._errors import FileError
 from rotund._extras import require
 from rotund._sets import ActionSet, native_set, spec_of
-from rotund._study_types import Parameter, Status, Trend
+from rotund._space_keys import arguments_in, keys_of, named_values, parameters_in
+from rotund._study_types import BestSeen, Parameter, Status, Trend, Value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,11 +31,19 @@ class Study(_core.Study):
     Parameters
     ----------
     set
-        A spec such as "lp:n=10,p=2", or a set object. With `parameters`, "lp:p=2" by default.
+        A spec such as "lp:n=10,p=2", or a set object. With `parameters`, it is the shape of
+        the region of those with a radius, by default a ball.
     learner
         A spec. "auto" also accepts whichever learner a file has.
     parameters
-        Named settings, around whose values the set is centred.
+        Named settings.
+    constraints
+        Linear, in the parameters' own units, such as "a + 2*b <= 4".
+    aim
+        "final" wants the best recommendation when the budget ends, and "live" the least total
+        loss on the way. By default "final" if there is a budget.
+    budget
+        The results that you mean to spend. It guides the learner, and stops nothing.
     seed
         By default 0.
     maximize
@@ -62,33 +61,39 @@ class Study(_core.Study):
         learner: str = "auto",
         *,
         parameters: Mapping[str, Parameter] | None = None,
+        constraints: Sequence[str] | None = None,
+        aim: Literal["final", "live"] | None = None,
+        budget: int | None = None,
         seed: int | None = None,
         maximize: bool | None = None,
         expire_after: float | None = None,
         path: FilePath | None = None,
     ) -> None:
         file = optional(file_path, "path", path)
-        rewards = optional(flag, "maximize", maximize)
-        keys = {
-            "learner": text("learner", learner),
-            "parameters": optional(_parameter_keys, "parameters", parameters),
-            "seed": optional(seed_text, "seed", seed),
-            "goal": None if rewards is None else "maximize" if rewards else "minimize",
-            "expire_after": optional(real, "expire_after", expire_after),
-        }
+        keys = keys_of(
+            learner=text("learner", learner),
+            parameters=parameters,
+            constraints=constraints,
+            aim=aim,
+            budget=budget,
+            seed=seed,
+            maximize=maximize,
+            expire_after=expire_after,
+        )
         super().__init__(keys, None if set is None else native_set(set), file)
         self._custom = None if set is None or spec_of(set) is not None else set
         self._path = None if file is None else Path(file).absolute()
 
     @classmethod
     def from_space(cls, space: FilePath, *, path: FilePath | None = None) -> Self:
-        """Make a study from a TOML file of parameters, as `rotund new --space` does."""
-        return cls(**_arguments(_core.read_space(file_path("space", space))), path=path)
+        """Make a study from a TOML or CSV file of parameters, as `rotund new --space` does."""
+        return cls(**arguments_in(_core.read_space(file_path("space", space))), path=path)
 
     @property
     def set(self) -> str | ActionSet:
-        """The set's spec with every key spelt out, or the custom set."""
-        return str(self._options()["set"]) if self._custom is None else self._custom
+        """The set's spec with every key spelt out, or the custom set. Empty without a radius."""
+        spec = str(self._options().get("set", ""))
+        return spec if spec or self._custom is None else self._custom
 
     @property
     def learner(self) -> str:
@@ -98,7 +103,7 @@ class Study(_core.Study):
     @property
     def parameters(self) -> dict[str, Parameter]:
         """The named parameters, in the order of an action's coordinates."""
-        return _parameters(self._options())
+        return parameters_in(self._options())
 
     @property
     def maximize(self) -> bool:
@@ -110,14 +115,52 @@ class Study(_core.Study):
         """A durable study's file."""
         return self._path
 
+    def add(self, parameters: Mapping[str, Value], loss: SupportsFloat | None) -> int:
+        """Record a measurement made elsewhere, or with None a failure, and return its id."""
+        return self._add(named_values("parameters", parameters), loss)
+
+    def enqueue(self, parameters: Mapping[str, Value]) -> None:
+        """Ask for these settings next. Those left out have today's values."""
+        self._enqueue(named_values("parameters", parameters))
+
+    def change(
+        self,
+        parameters: Mapping[str, Parameter] | None = None,
+        *,
+        constraints: Sequence[str] | None = None,
+        aim: Literal["final", "live"] | None = None,
+        budget: int | None = None,
+        set: str | None = None,
+        learner: str | None = None,
+        expire_after: float | None = None,
+    ) -> None:
+        """Replace the options that are given, and keep the history.
+
+        `learner="auto"` gives a study of an earlier release today's default.
+        """
+        keys = keys_of(
+            learner=learner,
+            parameters=parameters,
+            constraints=constraints,
+            aim=aim,
+            budget=budget,
+            expire_after=expire_after,
+        )
+        self._change(keys, None if set is None else native_set(set))
+        self._options()  # so that they are known after closing
+
     def status(self) -> Status:
         """Return the recommendation, the counts, and whether the metric has improved."""
         fields = self._status()
         fields["trend"] = fields["trend"] and Trend(**fields["trend"])
+        fields["best_seen"] = fields["best_seen"] and BestSeen(**fields["best_seen"])
         return Status(**fields)
 
     def to_frame(self) -> "pd.DataFrame":
-        """Return a durable study's asks and losses, one row an ask."""
+        """Return the asks and losses, one row an ask.
+
+        In memory, a study with named parameters keeps the latest 10,000, and a bare set none.
+        """
         require("pandas", "frames")
         import pandas as pd
 
@@ -128,17 +171,16 @@ class Study(_core.Study):
             "explore": history["explore"] != 0,
             "asked_at": pd.to_datetime(history["asked_at"].astype(np.int64), unit="s", utc=True),
         }
-        settings = history["actions"].reshape(-1, self.dimension)
-        named = pd.DataFrame(settings, columns=history["names"][-self.dimension :])
-        frame = pd.concat([pd.DataFrame(own), named], axis=1)
+        named = {name: _column(values) for name, values in history["settings"].items()}
+        frame = pd.DataFrame(own | named)
         return frame.set_axis(pd.Index(history["id"].astype(np.int64), name="id"))
 
     def export_csv(self, path: FilePath) -> None:
-        """Write a durable study's asks and losses, as `rotund export` does."""
+        """Write the asks and losses, as `rotund export` does."""
         self._export_csv(file_path("path", path))
 
     def write_report(self, path: FilePath) -> None:
-        """Write a self-contained HTML page on a durable study."""
+        """Write a self-contained HTML page on the study."""
         self._write_report(file_path("path", path))
 
     def backup(self, path: FilePath) -> None:
@@ -171,45 +213,18 @@ class Study(_core.Study):
             missing.code = "not_found"
             raise missing
         else:
-            arguments = _arguments(stored)
-            if custom is not None:
-                arguments["set"] = custom
-            Study.__init__(self, **arguments, path=path)
+            # The rest may have been changed since. These two tell it from another study.
+            made = arguments_in(stored)
+            Study.__init__(self, custom, seed=made["seed"], maximize=made["maximize"], path=path)
         vars(self).update(attributes)
 
 
-def _parameter_keys(argument: str, parameters: object) -> list[dict[str, object]]:
-    if not isinstance(parameters, Mapping):
-        refuse_type(argument, "a dict from names to Parameter objects", parameters)
-    fields: list[dict[str, object]] = []
-    for name, parameter in parameters.items():
-        label = f"parameter {text('the name of a parameter', name)}"
-        if not isinstance(parameter, Parameter):
-            refuse_type(label, "a Parameter(value, radius)", parameter)
-        fields.append(
-            {
-                "name": name,
-                "value": real(f"{label}: value", parameter.value),
-                "radius": real(f"{label}: radius", parameter.radius),
-                "min": optional(real, f"{label}: min", parameter.min),
-                "max": optional(real, f"{label}: max", parameter.max),
-                "log": flag(f"{label}: log", parameter.log),
-                "step": optional(whole, f"{label}: step", parameter.step) or None,
-            }
-        )
-    return fields
+def _column(values: list[Value | None]) -> object:
+    """Integers and booleans stay so beside the gaps of a parameter that was left out."""
+    import pandas as pd
 
-
-def _parameters(options: dict[str, Any]) -> dict[str, Parameter]:
-    return {
-        keys["name"]: Parameter(**{key: value for key, value in keys.items() if key != "name"})
-        for keys in options.get("parameters", [])
-    }
-
-
-def _arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of `Study` for the keys of a space file. Release 0.1 pickled `maximize`."""
-    arguments = options | {"set": options.get("set") or None, "parameters": _parameters(options)}
-    if goal := arguments.pop("goal", None):
-        arguments["maximize"] = goal == "maximize"
-    return arguments
+    kinds = {type(value) for value in values}
+    for kind, nullable in ((int, "Int64"), (bool, "boolean")):
+        if kinds == {kind, type(None)}:
+            return pd.array(values, dtype=nullable)
+    return values if values else np.empty(0)

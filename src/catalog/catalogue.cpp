@@ -9,6 +9,7 @@
 #include "robust/solvers/solve.hpp"
 #include "sets/set_kinds.hpp"
 #include "simulation/losses/loss_kinds.hpp"
+#include "tuning/engine/tuner_kinds.hpp"
 
 namespace rotund {
 namespace {
@@ -29,6 +30,7 @@ std::string kind_text(const Kind& kind) {
 std::vector<Family> catalogue() {
   return {{"sets", set_kinds()},
           {"learners", learner_kinds()},
+          {"tuners", tuner_kinds()},
           {"losses", loss_kinds()},
           {"ambiguity", kinds_of(robust::ambiguity_kinds())},
           {"solvers", kinds_of(robust::solver_kinds())},

@@ -13,11 +13,18 @@ Job new_command(Flags& flags);
 Job ask_command(Flags& flags);
 Job tell_command(Flags& flags);
 Job abandon_command(Flags& flags);
+Job fail_command(Flags& flags);
 Job status_command(Flags& flags);
 Job export_command(Flags& flags);
 Job backup_command(Flags& flags);
 Job tune_command(Flags& flags);
 Job serve_command(Flags& flags);
+
+Job correct_command(Flags& flags);
+Job add_command(Flags& flags);
+Job enqueue_command(Flags& flags);
+Job import_command(Flags& flags);
+Job change_command(Flags& flags);
 
 Job fit_command(Flags& flags);
 Job predict_command(Flags& flags);

@@ -20,6 +20,10 @@ void Flags::texts(const Option& option, std::vector<std::string>& targets) {
       ->type_name(option.placeholder);
 }
 
+void Flags::rest(const Option& option, std::vector<std::string>& targets) {
+  command_.add_option(option.name, targets, option.help)->type_name(option.placeholder);
+}
+
 void Flags::trailing(const std::string& help, std::vector<std::string>& targets) {
   command_.footer(help);
   targets = trailing_;

@@ -32,6 +32,8 @@ class Flags {
   void value(const Option& option, const Setter& setter);
   /// May be given many times.
   void texts(const Option& option, std::vector<std::string>& targets);
+  /// Takes all the positional arguments that are left.
+  void rest(const Option& option, std::vector<std::string>& targets);
   /// Takes the arguments after "--", untouched.
   void trailing(const std::string& help, std::vector<std::string>& targets);
   void flag(const std::string& name, const std::string& help, std::function<void()> setter);

@@ -1,68 +1,25 @@
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <iostream>
 #include <memory>
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/study_flags.hpp"
 #include "core/refuse.hpp"
 #include "tuning/command/tune.hpp"
 #include "tuning/json.hpp"
 #include "tuning/open_study.hpp"
-#include "tuning/options.hpp"
 #include "tuning/serve/protocol.hpp"
 #include "tuning/study_wording.hpp"
 
 namespace rotund::cli {
 namespace {
 
-/// Declares the positional STUDY, and returns the way to open it.
-std::function<Study()> study_argument(Flags& flags) {
-  const auto options = std::make_shared<StudyOptions>();
-  flags.text({"study", "STUDY", "The study's file", true}, options->path);
-  return [options] { return Study(*options); };
-}
-
-std::shared_ptr<std::int64_t> id_argument(Flags& flags) {
-  auto id = std::make_shared<std::int64_t>();
-  flags.count({"id", "ID", "The ask's id", true}, *id, 0);
-  return id;
-}
-
-/// The flags that define a study. They override its file of parameters.
-struct StudyFlags {
-  explicit StudyFlags(Flags& flags) {
-    flags.text({"--space", "FILE.toml", "Named parameters, each with a value and a radius"}, space);
-    for (const StudyKey& key : study_keys()) {
-      if (key.help.empty()) continue;
-      std::string flag = fmt::format("--{}", key.name);
-      std::ranges::replace(flag, '_', '-');
-      flags.value({flag, std::string(key.placeholder), std::string(key.help)},
-                  [this, &key, flag](const std::string& text) {
-                    key.read({.key = flag, .scalar = text}, given);
-                  });
-    }
-    flags.flag("--maximize", "Told values are rewards", [this] { given.maximize = true; });
-  }
-
-  StudyOptions options() const {
-    if (space.empty()) return given;
-    StudyOptions merged = read_space(space);
-    read_options(write_options(given), merged);
-    merged.path = given.path;
-    return merged;
-  }
-
-  std::filesystem::path space;
-  StudyOptions given;
-};
-
 void print_status(Study& study) {
-  const Definition& definition = internals(study).definition();
+  const Definition definition = internals(study).definition();
   const StudyStatus status = study.status();
-  print(study_counts(definition, status) + "\n\n" + aligned(study_table(definition, status)) +
-        "\n");
+  print(study_counts(definition, status) + "\n\n" + aligned(study_table(status)) + "\n");
   print_lines(study_verdicts(status));
 }
 
@@ -74,7 +31,7 @@ Job new_command(Flags& flags) {
   return [=] {
     const StudyOptions options = study_flags->options();
     if (options.set.empty() && options.parameters.empty())
-      refuse("a new study needs --space FILE.toml or --set SPEC");
+      refuse("a new study needs --space FILE or --set SPEC");
     if (options.path.empty()) refuse("the study needs a file name");
     std::error_code ignored;
     if (std::filesystem::exists(options.path, ignored)) {
@@ -92,21 +49,25 @@ Job ask_command(Flags& flags) {
   flags.count({"--count", "K", "Asks to make, one line each (default 1)"}, *count, 1);
   return [=] {
     Study study = open();
-    for (const Ask& ask : study.ask_many(*count)) print(to_json(ask, study) + "\n");
+    for (const Ask& ask : study.ask_many(*count)) print(to_json(ask) + "\n");
   };
 }
 
 Job tell_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto id = id_argument(flags);
-  const auto loss = std::make_shared<double>();
-  flags.number({"loss", "LOSS", "The measured value", true}, *loss);
+  const auto loss = loss_argument(flags);
   return [=] { open().tell(*id, *loss); };
 }
 
 Job abandon_command(Flags& flags) {
   const auto open = study_argument(flags);
   return [open, id = id_argument(flags)] { open().abandon(*id); };
+}
+
+Job fail_command(Flags& flags) {
+  const auto open = study_argument(flags);
+  return [open, id = id_argument(flags)] { open().fail(*id); };
 }
 
 Job status_command(Flags& flags) {
@@ -118,7 +79,7 @@ Job status_command(Flags& flags) {
   return [=] {
     Study study = open();
     if (!report->empty()) study.write_report(*report);
-    *json ? print_lines({to_json(study.status(), study)}) : print_status(study);
+    *json ? print_lines({to_json(study.status())}) : print_status(study);
   };
 }
 
@@ -134,20 +95,29 @@ Job backup_command(Flags& flags) {
 }
 
 Job tune_command(Flags& flags) {
-  const auto open = study_argument(flags);
+  const auto study_flags = std::make_shared<StudyFlags>(flags);
+  flags.text(
+      {"study", "STUDY", "The study's file, which --space or --set creates if need be", true},
+      study_flags->given.path);
   const auto options = std::make_shared<TuneOptions>();
-  flags.count(
-      {"--budget", "N", "Stop once the study has N results, earlier ones included (default 100)"},
-      options->budget, 1);
   flags.count({"--jobs", "J", "Runs at a time (default 1)"}, options->jobs, 1);
-  flags.number({"--timeout", "SECONDS", "End and abandon a run that takes longer"},
-               options->timeout);
+  flags.number({"--timeout", "SECONDS", "End and fail a run that takes longer"}, options->timeout);
   flags.trailing(
       "-- PROGRAM ARG...: the program to run, with no shell. {name} stands for a parameter's "
-      "setting.",
+      "setting. It stops once the study has --budget results (by default the space's, or 100), "
+      "earlier ones included.",
       options->command);
   return [=] {
-    Study study = open();
+    if (options->command.empty()) refuse("no program was given; put it after --");
+    StudyOptions wanted = study_flags->options();
+    if (wanted.path.empty()) refuse("the study needs a file name");
+    // A budget is this command's own, unless it comes with the space of a new study.
+    const std::optional<std::int64_t> budget = std::exchange(wanted.budget, std::nullopt);
+    if (std::error_code ignored;
+        !study_flags->space.empty() && !std::filesystem::exists(wanted.path, ignored))
+      wanted.budget = read_space(study_flags->space).budget;
+    Study study(wanted);
+    options->budget = budget.value_or(study.options().budget.value_or(options->budget));
     options->progress = progress_meter();
     stop_on_hangup();
     options->warn = warn;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -21,10 +22,14 @@ class Archive {
   /// An archive that loads from `bytes`, which must outlive it.
   explicit Archive(std::string_view bytes) : unread_(bytes), loading_(true) {}
 
+  /// Of the container that holds the bytes, for fields that only later formats have.
+  std::int64_t format = 1;
+
   bool loading() const { return loading_; }
   std::string take() { return std::move(saved_); }
 
-  /// Numbers, strings, objects with an `archive` method, and vectors that already have their size.
+  /// Numbers, strings, optionals, objects with an `archive` method, and vectors that already have
+  /// their size.
   template <class... Fields>
   void operator()(Fields&... fields) {
     (field(fields), ...);
@@ -42,6 +47,7 @@ class Archive {
 
   /// Refuses loaded state for which `sound` is false.
   static void require(bool sound);
+  bool at_end() const { return unread_.empty(); }
   void require_end() const { require(unread_.empty()); }
 
  private:
@@ -59,8 +65,16 @@ class Archive {
   }
 
   template <class T>
+  void field(std::optional<T>& maybe) {
+    bool present = maybe.has_value();
+    T value = maybe.value_or(T());
+    (*this)(present, value);
+    maybe = present ? std::optional(std::move(value)) : std::nullopt;
+  }
+
+  template <class T>
   void field(T& value) {
-    if constexpr (std::is_arithmetic_v<T>) {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>) {
       bytes(&value, sizeof value);
     } else {
       value.archive(*this);

@@ -21,6 +21,12 @@ constexpr int kNesting = 16;
 /// Of a data set that a row sampler serves.
 constexpr std::size_t kSampledRows = 100'000'000;
 
+constexpr std::size_t kChoices = 1'000, kConstraints = 1'000, kEnqueued = 10'000;
+/// Of the past asks that a study in memory keeps whole.
+constexpr std::size_t kept_asks(std::size_t dimension) {
+  return std::clamp<std::size_t>(10'000'000 / dimension, 10, 10'000);
+}
+
 /// Of asks that wait for a loss, and so of a batch.
 constexpr std::size_t most_open_asks(std::size_t dimension) {
   return std::clamp<std::size_t>(20'000'000 / dimension, 3, 1'000'000);

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
 
 namespace rotund {
 namespace {
@@ -86,6 +88,28 @@ ParsedJson parse_json(std::string_view text, std::size_t most_values) {
   Builder builder(parsed, most_values);
   Json::sax_parse(text, &builder);
   return parsed;
+}
+
+Setting setting_of(const Json& json, const std::string& key) {
+  using enum Setting::Type;
+  Setting setting;
+  if (json.is_structured()) {
+    setting.type = json.is_object() ? kTable : kList;
+    for (const auto& [name, child] : json.items()) {
+      if (json.is_array() || !child.is_null())
+        setting.children.push_back(setting_of(child, json.is_object() ? name : key));
+    }
+  } else if (json.is_string()) {
+    setting.scalar = json.get<std::string>();
+  } else {
+    if (json.is_null()) refuse("{} must not be null", excerpt(key));
+    setting = {.type = json.is_boolean()        ? kFlag
+                       : json.is_number_float() ? kReal
+                                                : kWhole,
+               .scalar = json.dump()};
+  }
+  setting.key = key;
+  return setting;
 }
 
 std::string line_of(const Json& json) {

@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "io/settings.hpp"
+
 // It is slow to compile, so headers do not include it.
 namespace rotund {
 
@@ -20,6 +22,9 @@ struct ParsedJson {
 
 /// Stops at the first fault, so a huge or deep value is never built.
 ParsedJson parse_json(std::string_view text, std::size_t most_values);
+
+/// Keys whose value is null are left out. Messages give `key` as its name.
+Setting setting_of(const Json& json, const std::string& key);
 
 /// One line, without its end. Numbers that are not finite become null.
 std::string line_of(const Json& json);

@@ -25,7 +25,7 @@ class TravelDetector {
     double memory = n;
     for (Vector& path : paths_) {
       memory *= kMemoryRatio;
-      const double fade = static_cast<double>(steps_) / memory;
+      const double fade = std::min(1.0, static_cast<double>(steps_) / memory);
       combine(1 - fade, path, std::sqrt(fade * (2 - fade) / variance_), mark_, path);
       const double tail = kFalseAlarmPower * std::log1p(age / memory) / n;
       const double chance_length = 1 + 2 * std::sqrt(tail) + 2 * tail;  // a chi-square tail bound
@@ -36,6 +36,12 @@ class TravelDetector {
     steps_ = 0;
     variance_ = 0;
     return age;
+  }
+
+  /// The same for several steps at once.
+  double observe_many(ConstSpan centre, std::uint64_t steps, double variance, double age) {
+    steps_ += steps - 1;
+    return observe(centre, 1, variance, age);
   }
 
   void archive(Archive& archive) {

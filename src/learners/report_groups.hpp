@@ -36,6 +36,13 @@ class ReportGroups {
     return latest_.losses;
   }
 
+  /// Of the ask so far from the one being reported, if it is closed and can be looked up.
+  std::optional<double> recall(std::int64_t offset) const {
+    return recall_ ? recall_(offset) : std::nullopt;
+  }
+  /// The groups that are partly reported, but for the latest.
+  std::size_t waiting() const { return waiting_.size(); }
+
   void archive(Archive& archive) {
     std::vector<Entry> entries;
     entries.reserve(waiting_.size());

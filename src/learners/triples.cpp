@@ -50,6 +50,10 @@ constexpr double kFalseStart = 50;        // a first scale this much too large c
 constexpr double kGlitch = 2000;          // times the loss's range: above a 1-in-1000 event
 constexpr double kMaxLoss = 1e300;        // leaves room to divide by the squared radius
 
+// Habits of users, which only a study's history shows.
+constexpr std::int64_t kHabit = 10;  // triples in a row
+constexpr double kCollapse = 1e5;    // losses that vary this much less are on another scale
+
 // Changes.
 constexpr double kLookRadius = 0.4;    // wide enough to feel a jump, cheap if it was only an offset
 constexpr double kLookBudget = 0.5;    // of the rise: spend less on looking than is being lost
@@ -104,6 +108,8 @@ class Triples final : public Learner {
   void choose_direction();
   void place_actions();
   void place_straight_actions();
+  std::optional<Losses> without_middle(std::size_t side, double loss) const;
+  bool has_collapsed() const;
   void learn(const Receipt& receipt, const Losses& losses);
   bool skip_if_flat(const Losses& losses);
   bool update_scales(const Receipt& receipt, double slope, double cost, bool representative);
@@ -181,9 +187,40 @@ void Triples::update(const Receipt& receipt, double loss) {
       receipt[kNumber] >= 0);
   auto losses = reports_.add(receipt[kNumber], static_cast<double>(asked_),
                              stored_index(receipt[kSide], 3), loss);
-  if (!losses) return;
+  if (!losses) {
+    losses = without_middle(stored_index(receipt[kSide], 3), loss);
+    if (!losses) return;
+    // Their cost is unknown, so the probes narrow at the pace that suits a bowl.
+    radius_ = std::max(kMinRadius, radius_ * (1 - 0.25 / (age_ + kHabit * n_)));
+  }
   for (double& each : *losses) each = std::clamp(each, -kMaxLoss, kMaxLoss);
   learn(receipt, *losses);
+}
+
+// Some users tell only the asks that explore. Their triples would never be whole.
+std::optional<Triples::Losses> Triples::without_middle(std::size_t side, double loss) const {
+  if (side == kMiddle || std::cmp_less(reports_.waiting(), kHabit)) return std::nullopt;
+  const std::int64_t middle = side == kUp ? 1 : -1;
+  for (std::int64_t back = middle; back >= middle - 3 * kHabit; back -= 3) {
+    if (reports_.recall(back)) return std::nullopt;
+    if (back != middle && !(reports_.recall(back - 1) && reports_.recall(back + 1)))
+      return std::nullopt;
+  }
+  const std::optional<double> other = reports_.recall(2 * middle);
+  if (!other) return std::nullopt;
+  return side == kUp ? Losses{loss, kMissing, *other} : Losses{*other, kMissing, loss};
+}
+
+// After a spell of huge penalties, the scales would take for ever to come down.
+bool Triples::has_collapsed() const {
+  double least = HUGE_VAL, most = -HUGE_VAL;
+  for (std::int64_t back = 1; back <= 3 * kHabit; ++back) {
+    const std::optional<double> loss = reports_.recall(-back);
+    if (!loss) return false;
+    least = std::fmin(least, *loss);
+    most = std::fmax(most, *loss);
+  }
+  return most > least && (most - least) * kCollapse < slopes_.deviation();
 }
 
 void Triples::recommend(Span action) {
@@ -326,7 +363,12 @@ bool Triples::update_scales(const Receipt& receipt, double slope, double cost,
   const double size =
       std::isnan(cost) ? std::abs(slope) : std::max(std::abs(slope), std::abs(cost) / 2);
   const bool false_start = curvature_.count() < kWarmUp && size * kFalseStart < slopes_.typical();
-  if (size > 0 && (slopes_.typical() == 0 || (representative && false_start))) {
+  const bool collapsed = size > 0 && size * kCollapse < slopes_.deviation() && has_collapsed();
+  if (collapsed) {
+    age_ = std::min(age_, kRestartAge * n_);
+    radius_ = kStartRadius;
+  }
+  if (size > 0 && (slopes_.typical() == 0 || collapsed || (representative && false_start))) {
     slopes_.restart(size);
     curvature_ = {};
     rise_ = {};

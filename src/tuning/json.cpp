@@ -1,45 +1,42 @@
 #include "tuning/json.hpp"
 
 #include "io/json.hpp"
-#include "tuning/space/space.hpp"
 #include "tuning/study_wording.hpp"
 
 namespace rotund {
 namespace {
 
-/// Settings by name, with whole numbers where a parameter has a step.
-void add_named(Json& json, const std::vector<double>& settings, const Study& study) {
-  const std::vector<Parameter>& parameters = study.options().parameters;
-  if (parameters.empty()) return;
+Json json_of(const NamedValues& values) {
   Json::object_t named;
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    // The names are distinct, so the search that insertion makes is skipped.
-    std::visit([&](const auto& value) { named.emplace_back(parameters[i].name, value); },
-               value_of(parameters[i], settings[i]));
-  }
-  json["parameters"] = std::move(named);
+  named.reserve(values.size());
+  // The names are distinct, so the search that insertion makes is skipped.
+  for (const auto& entry : values)
+    std::visit([&](const auto& value) { named.emplace_back(entry.first, value); }, entry.second);
+  return named;
 }
 
 }  // namespace
 
-std::string to_json(const Ask& ask, const Study& study) {
+std::string to_json(const Ask& ask) {
   Json json;
   json["id"] = ask.id;
   json["action"] = ask.action;
   json["explore"] = ask.explore;
-  add_named(json, ask.action, study);
+  if (ask.space) json["parameters"] = json_of(ask.parameters());
   return line_of(json);
 }
 
-std::string to_json(const StudyStatus& status, const Study& study) {
-  Json json{{"asked", status.asked},
-            {"told", status.told},
-            {"pending", status.pending},
-            {"abandoned", status.abandoned},
-            {"expired", status.expired},
-            {"learner", study.options().learner},
-            {"recommendation", status.recommendation}};
-  add_named(json, status.recommendation, study);
+std::string to_json(const StudyStatus& status) {
+  Json json{{"asked", status.asked},     {"told", status.told},
+            {"pending", status.pending}, {"abandoned", status.abandoned},
+            {"expired", status.expired}, {"failed", status.failed},
+            {"learner", status.learner}, {"recommendation", status.recommendation}};
+  if (status.space) json["parameters"] = json_of(status.parameters());
+  json["expected_loss"] = or_null(status.expected_loss);
+  json["best_seen"] = nullptr;
+  if (const auto& best = status.best_seen)
+    json["best_seen"] = {
+        {"id", best->id}, {"parameters", json_of(best->parameters())}, {"loss", *best->loss}};
   json["reach"] = or_null(status.reach);
   json["at_edge"] = status.at_edge;
   json["at_bounds"] = status.at_bounds;

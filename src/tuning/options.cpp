@@ -1,10 +1,12 @@
 #include "tuning/options.hpp"
 
+#include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/spec.hpp"
 #include "core/text.hpp"
 #include "rotund/services/study.hpp"
 #include "tuning/space/parameter_keys.hpp"
+#include "tuning/space/parameter_table.hpp"
 
 namespace rotund {
 namespace {
@@ -16,6 +18,26 @@ bool maximizes(const Setting& goal) {
   if (word == "maximize" || word == "maximise") return true;
   if (word == "minimize" || word == "minimise") return false;
   refuse("{}={} must be minimize or maximize", goal.label(), excerpt(word));
+}
+
+Aim aim_of(const Setting& aim) {
+  if (!same_name(aim.text(), "final") && !same_name(aim.text(), "live"))
+    refuse("{}={} must be final or live", aim.label(), excerpt(aim.text()));
+  return same_name(aim.text(), "final") ? Aim::kFinal : Aim::kLive;
+}
+
+std::vector<std::string> texts_of(const Setting& given) {
+  if (given.type != Setting::Type::kList) return {given.text()};
+  std::vector<std::string> texts;
+  texts.reserve(given.children.size());
+  for (const Setting& item : given.children) texts.push_back(item.text());
+  return texts;
+}
+
+Setting list_of(const std::vector<std::string>& texts) {
+  Setting list{.type = Setting::Type::kList};
+  for (const std::string& text : texts) list.add("", Setting::of_text(text));
+  return list;
 }
 
 Written unless_empty(const std::string& text) {
@@ -43,6 +65,20 @@ const std::vector<StudyKey>& study_keys() {
          return if_given(from.maximize,
                          [](bool up) { return Setting::of_text(up ? "maximize" : "minimize"); });
        }},
+      {"constraints", "", "", [](Given given, Options& to) { to.constraints = texts_of(given); },
+       [](const Options& from) { return if_given(from.constraints, list_of); }},
+      {"aim", "final|live",
+       "The best recommendation at the end, or the least loss on the way (default: final where a "
+       "budget is known)",
+       [](Given given, Options& to) { to.aim = aim_of(given); },
+       [](const Options& from) {
+         return if_given(from.aim, [](Aim aim) {
+           return Setting::of_text(aim == Aim::kFinal ? "final" : "live");
+         });
+       }},
+      {"budget", "N", "The results that you mean to spend",
+       [](Given given, Options& to) { to.budget = given.count(1, limits::kRounds); },
+       [](const Options& from) { return if_given(from.budget, Setting::of_whole<std::int64_t>); }},
       {"set", "SPEC", "The set (with --space, default lp:p=2); see 'rotund list sets'",
        [](Given given, Options& to) { to.set = given.text(); },
        [](const Options& from) { return unless_empty(from.set.spec); }},
@@ -75,6 +111,11 @@ Setting write_options(const StudyOptions& options) {
   return table;
 }
 
+void check_options(StudyOptions options) {
+  options.parameters.clear();  // a space checks those, and there may be millions
+  read_options(write_options(options), options);
+}
+
 void check_same_options(const StudyOptions& given, const StudyOptions& stored,
                         const std::string& name) {
   for (const StudyKey& key : study_keys()) {
@@ -84,17 +125,25 @@ void check_same_options(const StudyOptions& given, const StudyOptions& stored,
     if (kept && kept->children.empty())
       made = fmt::format("with the {} {}", key.name, excerpt(kept->scalar, 200));
     refuse(ErrorCode::kConflict,
-           "{} was made {}; leave that option out to resume it, or choose another file", name,
-           made);
+           "{} was made {}; leave that option out to resume it, change the study, or choose "
+           "another file",
+           name, made);
   }
 }
 
 StudyOptions read_space(const std::filesystem::path& path) {
   StudyOptions options;
-  read_options(read_settings(path), options);
+  const std::string extension = lowercase(path.extension().string());
+  if (extension == ".csv" || extension == ".tsv") {
+    options.parameters = read_parameter_table(path);
+  } else {
+    read_options(read_settings(path), options);
+  }
   if (options.parameters.empty()) {
-    refuse("{} has no parameters; add a [parameters.NAME] table with a value and a radius for each",
-           path.string());
+    refuse(
+        "{} has no parameters; add a [parameters.NAME] table for each, with min and max, or "
+        "choices, or a value and a radius",
+        path.string());
   }
   return options;
 }

@@ -22,6 +22,9 @@ const std::vector<StudyKey>& study_keys();
 void read_options(const Setting& table, StudyOptions& options);
 Setting write_options(const StudyOptions& options);
 
+/// Holds options from C++ to the rules of their keys.
+void check_options(StudyOptions options);
+
 /// Refuses an option that is given and differs from the stored one. `name` is the study's.
 void check_same_options(const StudyOptions& given, const StudyOptions& stored,
                         const std::string& name);

@@ -2,10 +2,11 @@
 
 #include <ostream>
 
-#include "core/interrupt.hpp"
 #include "core/refuse.hpp"
 #include "io/files.hpp"
+#include "tuning/history_columns.hpp"
 #include "tuning/open_study.hpp"
+#include "tuning/options.hpp"
 #include "tuning/store/memory_store.hpp"
 #include "tuning/store/sqlite_store.hpp"
 #include "tuning/study_report.hpp"
@@ -14,10 +15,6 @@ namespace rotund {
 namespace {
 
 constexpr std::string_view kSavedMark = "rotund study";
-
-void require_history(const OpenStudy& study) {
-  if (!study.durable()) refuse("a study in memory keeps no history; give it a path");
-}
 
 }  // namespace
 
@@ -59,7 +56,43 @@ void Study::tell_many(std::span<const Tell> tells) {
 }
 
 void Study::abandon(std::int64_t id) {
-  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.abandon(id); });
+  open_->transact(Access::kWrite,
+                  [&](StudyEngine& engine) { engine.give_up(id, Fate::kAbandoned); });
+}
+
+void Study::fail(std::int64_t id) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.give_up(id, Fate::kFailed); });
+}
+
+void Study::correct(std::int64_t id, double loss) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.correct(id, loss); });
+}
+
+std::int64_t Study::add(const NamedValues& parameters, double loss) {
+  const Measurement one{parameters, loss};
+  return add_many({&one, 1});
+}
+
+std::int64_t Study::add_many(std::span<const Measurement> measurements) {
+  std::int64_t first = 0;
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { first = engine.add(measurements); });
+  return first;
+}
+
+void Study::enqueue(const NamedValues& parameters) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.enqueue(parameters); });
+}
+
+void Study::change(const StudyOptions& options) {
+  check_options(options);
+  if (options.set.custom && !this->options().set.custom)
+    refuse("a study cannot change to a custom set; start another, and add the results to it");
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) {
+    Edition next = new_edition(changed_options(engine.definition().options, options));
+    // Making the same change again, as a script may, must not cost what the learner has learnt.
+    if (write_options(next.definition.options) != write_options(engine.definition().options))
+      engine.change(std::move(next));
+  });
 }
 
 StudyStatus Study::status() {
@@ -69,55 +102,39 @@ StudyStatus Study::status() {
   return status;
 }
 
-const StudyOptions& Study::options() const { return open_->definition().options; }
+const StudyOptions& Study::options() const { return open_->options(); }
 
-std::size_t Study::dimension() const { return open_->definition().dimension; }
+std::vector<Parameter> Study::parameters() { return open_->definition().options.parameters; }
 
-// A page at a time, and the visitor sees it between transactions, so a slow one holds up nobody.
+std::size_t Study::dimension() const { return open_->dimension(); }
+
 void Study::history(const std::function<void(const PastAsk&)>& visitor) {
-  constexpr std::size_t kPageNumbers = 200'000;
-  require_history(*open_);
-  open_->expire_overdue();
-  std::int64_t end = 0;
-  open_->transact(Access::kRead, [&](StudyEngine& engine) { end = engine.asked(); });
-  const auto rows = static_cast<std::int64_t>(1 + kPageNumbers / (dimension() + 20));
-  for (std::int64_t first = 0; first < end; first += rows) {
-    const std::int64_t count = std::min(rows, end - first);
-    std::vector<PastAsk> page;
-    open_->transact(Access::kRead, [&](StudyEngine&) {
-      open_->store().visit(first, count, [&](const Trial& trial) {
-        page.push_back({trial.id, trial.fate, trial.explore, trial.asked_at,
-                        trial.result != nullptr ? std::optional(trial.result->loss) : std::nullopt,
-                        Vector(trial.settings.begin(), trial.settings.end())});
-      });
-    });
-    Archive::require(std::ssize(page) == count);
-    for (const PastAsk& ask : page) visitor(ask);
-    Interruptible::check_waiting();
-  }
+  open_->history([](const std::vector<Definition>&) {}, visitor);
 }
 
 void Study::export_csv(std::ostream& out) {
-  require_history(*open_);
   const auto require_written = [&] {
     if (!out) refuse<FileError>("cannot write the export; the disk may be full");
   };
-  out << history_header(open_->definition());
-  history([&](const PastAsk& ask) {
-    out << history_row(ask);
-    require_written();
-  });
+  std::optional<HistoryColumns> columns;
+  open_->history(
+      [&](const std::vector<Definition>& all) { out << columns.emplace(all).csv_header(); },
+      [&](const PastAsk& ask) {
+        out << columns->csv_row(ask);
+        require_written();
+      });
   out.flush();
   require_written();
 }
 
 void Study::write_report(const std::filesystem::path& path) {
-  require_history(*open_);
   check_output(path, options().path);
   const StudyStatus now = status();
-  StudyReport report(open_->definition(), now);
+  const Definition definition = open_->definition();
+  StudyReport report(definition, now);
   history([&](const PastAsk& ask) { report.add(ask); });
-  write_file(path, report.html(options().path.filename().string()));
+  write_file(path,
+             report.html(open_->durable() ? options().path.filename().string() : "in memory"));
 }
 
 void Study::backup(const std::filesystem::path& path) {
@@ -133,15 +150,17 @@ std::string Study::save() {
   auto* memory = dynamic_cast<MemoryStore*>(&open_->store());
   if (memory == nullptr)
     refuse("a durable study is saved already; open {} again", options().path.string());
-  Definition kept = open_->definition();
-  std::int64_t format = kStudyFormat;
-  std::string definition = seal([&](Archive& archive) { archive(kept); });
-  std::string state;
-  open_->transact(Access::kRead, [&](StudyEngine& engine) {
-    state = seal([&](Archive& archive) { archive(engine, *memory); });
-  });
   Archive header;
-  header(format, definition, state);
+  open_->transact(Access::kRead, [&](StudyEngine& engine) {
+    std::int64_t format = memory->format();
+    std::vector<std::string> definitions;
+    for (Definition definition : engine.definitions())
+      definitions.push_back(seal([&](Archive& archive) { archive(definition); }));
+    std::string state = seal([&](Archive& archive) { archive(engine, *memory); }, format);
+    header(format);
+    format == 1 ? header(definitions) : header.resizable(definitions);
+    header(state);
+  });
   return std::string(kSavedMark) + header.take();
 }
 
@@ -151,17 +170,20 @@ Study Study::load(std::string_view bytes, std::shared_ptr<const ActionSet> custo
   std::int64_t format = 0;
   saved(format);
   check_format(format, "the saved study");
-  std::string sealed_definition;
+  std::vector<std::string> sealed(1);
   std::string state;
-  saved(sealed_definition, state);
-  Definition definition;
-  unseal(sealed_definition, [&](Archive& archive) { archive(definition); });
-  StudyOptions options;
-  options.set.custom = std::move(custom_set);
-  auto study = std::make_unique<OpenStudy>(stored_setup(std::move(definition), options), nullptr);
+  format == 1 ? saved(sealed) : saved.resizable(sealed);
+  saved(state);
+  std::vector<Definition> definitions;
+  for (const std::string& each : sealed)
+    unseal(each, [&](Archive& archive) { archive(definitions.emplace_back()); });
+  Archive::require(!definitions.empty());
+  auto study = std::make_unique<OpenStudy>(definitions,
+                                           stored_edition(definitions.back(), custom_set), nullptr);
   auto& memory = dynamic_cast<MemoryStore&>(study->store());
+  memory.restore(definitions, format);
   study->transact(Access::kRead, [&](StudyEngine& engine) {
-    unseal(state, [&](Archive& archive) { archive(engine, memory); });
+    unseal(state, [&](Archive& archive) { archive(engine, memory); }, format);
     Archive::require(engine.asked() == memory.size());
   });
   return Study(std::move(study));

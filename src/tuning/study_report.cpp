@@ -1,14 +1,11 @@
 #include "tuning/study_report.hpp"
 
-#include <fmt/chrono.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <iterator>
 
-#include "io/files.hpp"
 #include "page/page.hpp"
-#include "tuning/space/space.hpp"
+#include "tuning/space/values.hpp"
 #include "tuning/study_wording.hpp"
 
 namespace rotund {
@@ -33,37 +30,16 @@ Series series_of(const std::vector<Moments>& track, std::int64_t asks_per_stretc
   return series;
 }
 
-}  // namespace
-
-const char* name_of(Fate fate) {
-  constexpr std::array kStates{"pending", "told", "abandoned", "expired"};
-  return kStates.at(static_cast<std::size_t>(fate));
-}
-
-std::vector<std::string> history_columns(const Definition& definition) {
-  const std::vector<std::string> own{"id", "state", "loss", "explore", "asked_at"};
-  std::vector<std::string> columns = own;
-  for (std::size_t i = 0; i < definition.dimension; ++i) {
-    const std::string name = name_of(definition.options.parameters, i);
-    columns.push_back(std::ranges::find(own, name) == own.end() ? name : "parameter " + name);
+std::string choices_label(const std::vector<Parameter>& parameters, std::size_t coordinate) {
+  std::vector<std::string> labels;
+  for (std::size_t k = 0; !parameters.empty() && k < parameters[coordinate].choices.size(); ++k) {
+    const Value& choice = parameters[coordinate].choices[k];
+    if (!number_in(choice)) labels.push_back(fmt::format("{} {}", k, text_of(choice)));
   }
-  return columns;
+  return excerpt(joined(labels));
 }
 
-std::string history_header(const Definition& definition) {
-  std::vector<std::string> cells = history_columns(definition);
-  for (std::string& cell : cells) cell = csv_text(cell);
-  return joined(cells, ",") + "\n";
-}
-
-std::string history_row(const PastAsk& ask) {
-  const auto seconds =
-      static_cast<std::time_t>(ask.asked_at > 0 && ask.asked_at < 1e11 ? ask.asked_at : 0);
-  std::string line = fmt::format("{},{},{},{},{:%Y-%m-%dT%H:%M:%S}Z", ask.id, name_of(ask.fate),
-                                 csv_number(ask.loss), ask.explore, fmt::gmtime(seconds));
-  for (const double value : ask.action) fmt::format_to(std::back_inserter(line), ",{}", value);
-  return line + "\n";
-}
+}  // namespace
 
 StudyReport::StudyReport(const Definition& definition, const StudyStatus& status)
     : definition_(definition),
@@ -78,14 +54,35 @@ void StudyReport::add(const PastAsk& ask) {
   if (ask.id >= status_.asked) return;
   const auto stretch = static_cast<std::size_t>(ask.id / asks_per_stretch_);
   if (ask.loss) tracks_[0][stretch].add(*ask.loss);
-  for (std::size_t k = 1; k < tracks_.size(); ++k) tracks_[k][stretch].add(ask.action[k - 1]);
+  if (ask.id >= definition_.first_id && ask.action.size() == definition_.dimension) {
+    for (std::size_t i = 0; i + 1 < tracks_.size(); ++i) track(i, stretch, ask.action[i]);
+    return;
+  }
+  const std::vector<Parameter>& parameters = definition_.options.parameters;
+  for (const auto& [name, value] : ask.parameters()) {
+    const auto i = static_cast<std::size_t>(std::ranges::find(parameters, name, &Parameter::name) -
+                                            parameters.begin());
+    if (i < parameters.size() && i + 1 < tracks_.size())
+      track(i, stretch, setting_of(parameters[i], value).value_or(std::nan("")));
+  }
+}
+
+/// A choice is charted as its number, or else as its place in the list.
+double StudyReport::height_of(std::size_t coordinate, double setting) const {
+  const std::vector<Parameter>& parameters = definition_.options.parameters;
+  if (parameters.empty() || std::isnan(setting)) return setting;
+  return number_in(value_of(parameters[coordinate], setting)).value_or(setting);
+}
+
+void StudyReport::track(std::size_t coordinate, std::size_t stretch, double setting) {
+  if (!std::isnan(setting)) tracks_[coordinate + 1][stretch].add(height_of(coordinate, setting));
 }
 
 std::string StudyReport::html(const std::string& name) const {
   Page page("rotund study " + name);
   page.paragraph(study_counts(definition_, status_));
   for (const std::string& verdict : study_verdicts(status_)) page.paragraph(verdict);
-  page.table(study_table(definition_, status_));
+  page.table(study_table(status_));
   page.heading("Over time");
   if (asks_per_stretch_ > 1) {
     page.paragraph(fmt::format(
@@ -97,7 +94,7 @@ std::string StudyReport::html(const std::string& name) const {
               "",
               {series_of(tracks_[0], asks_per_stretch_, "told")}});
   for (std::size_t i = 0; i + 1 < tracks_.size(); ++i) {
-    const double best = status_.recommendation[i];
+    const double best = height_of(i, status_.recommendation[i]);
     const Series recommended{.name = "recommended",
                              .x = {0, static_cast<double>(status_.asked)},
                              .y = {best, best},
@@ -105,6 +102,7 @@ std::string StudyReport::html(const std::string& name) const {
                              .colour = 1};
     page.chart({.title = name_of(definition_.options.parameters, i),
                 .x_label = "ask",
+                .y_label = choices_label(definition_.options.parameters, i),
                 .series = {series_of(tracks_[i + 1], asks_per_stretch_, "asked"), recommended},
                 .small = true});
   }

@@ -5,11 +5,6 @@
 
 namespace rotund {
 
-const char* name_of(Fate fate);
-std::vector<std::string> history_columns(const Definition& definition);
-std::string history_header(const Definition& definition);
-std::string history_row(const PastAsk& ask);
-
 /// Gathers a study's asks into a fixed number of stretches, so that any history fits in a page.
 class StudyReport {
  public:
@@ -20,6 +15,9 @@ class StudyReport {
   std::string html(const std::string& name) const;
 
  private:
+  double height_of(std::size_t coordinate, double setting) const;
+  void track(std::size_t coordinate, std::size_t stretch, double setting);
+
   const Definition& definition_;
   const StudyStatus& status_;
   std::int64_t asks_per_stretch_;

@@ -9,7 +9,7 @@ namespace rotund {
 const char* name_of(Trend::Verdict verdict);
 
 std::string study_counts(const Definition& definition, const StudyStatus& status);
-TextTable study_table(const Definition& definition, const StudyStatus& status);
+TextTable study_table(const StudyStatus& status);
 std::vector<std::string> study_verdicts(const StudyStatus& status);
 
 }  // namespace rotund

@@ -16,15 +16,15 @@
 namespace rotund::testing {
 namespace {
 
-Vector normals(std::size_t size, std::uint64_t seed) {
+Vector seeded_normals(std::size_t size, std::uint64_t seed) {
   Random random(seed);
   return testing::normals(size, random);
 }
 
 TEST(Kernels, AgreeWithPlainLoopsAtEveryLength) {
   for (std::size_t n = 1; n < 70; ++n) {
-    const Vector x = normals(n, n);
-    const Vector y = normals(n, 100 + n);
+    const Vector x = seeded_normals(n, n);
+    const Vector y = seeded_normals(n, 100 + n);
     EXPECT_NEAR(dot(x, y), std::inner_product(x.begin(), x.end(), y.begin(), 0.0), 1e-12);
     Vector out(n);
     Vector expected(n);
@@ -45,8 +45,8 @@ TEST(Kernels, AgreeWithPlainLoopsAtEveryLength) {
 TEST(Kernels, ProductAgreesWithATripleLoop) {
   for (const std::size_t m : {1, 3, 4, 9, 17}) {
     for (const std::size_t n : {1, 4, 5, 8, 19}) {
-      const Matrix a(6, m, normals(6 * m, m));
-      const Matrix b(6, n, normals(6 * n, 50 + n));
+      const Matrix a(6, m, seeded_normals(6 * m, m));
+      const Matrix b(6, n, seeded_normals(6 * n, 50 + n));
       Matrix product(m, n);
       Matrix expected(m, n);
       transposed_product(a, b, product);
@@ -62,7 +62,7 @@ TEST(Kernels, NormSurvivesExtremeSizes) {
 }
 
 TEST(Decompositions, RebuildTheirMatrix) {
-  const Matrix wide(3, 5, normals(15, 1));
+  const Matrix wide(3, 5, seeded_normals(15, 1));
   Matrix gram(5, 5);
   transposed_product(wide, wide, gram);
   const Eigensystem eigen = eigensystem(gram);
@@ -74,7 +74,7 @@ TEST(Decompositions, RebuildTheirMatrix) {
 }
 
 TEST(Decompositions, SingularValuesKeepSmallOnesAndFindZeros) {
-  const SingularSystem basis = singular_system(normals(30, 2), 6);
+  const SingularSystem basis = singular_system(seeded_normals(30, 2), 6);
   const Vector values{1e50, 1e48, 1e40, 1e39, 0};
   Vector matrix(30);
   basis.with_values(values, matrix);
@@ -107,7 +107,7 @@ TEST(Decompositions, RankOneUpdatesTrackTheMatrix) {
 TEST(Random, IsPhilox) { EXPECT_EQ(Random(0).bits(), 0x5dc8ee6268ec62cdULL); }
 
 TEST(Random, NormalsHaveTheRightMoments) {
-  const Vector z = normals(400'000, 3);
+  const Vector z = seeded_normals(400'000, 3);
   Vector squares(z.size());
   multiply(z, z, squares);
   EXPECT_NEAR(std::accumulate(z.begin(), z.end(), 0.0) / 4e5, 0, 0.007);

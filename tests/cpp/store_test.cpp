@@ -3,12 +3,17 @@
 
 #include "failing_disk.hpp"
 #include "support.hpp"
-#include "tuning/engine/store_history.hpp"
 #include "tuning/store/memory_store.hpp"
 #include "tuning/store/sqlite_store.hpp"
 
 namespace rotund::testing {
 namespace {
+
+const Definition& two_ranges() {
+  static const Definition definition{
+      {.parameters = {{.name = "a", .min = 0, .max = 1}, {.name = "b", .min = 0, .max = 1}}}, 2};
+  return definition;
+}
 
 /// A user of a store, whose state is a count of its trials.
 struct Client {
@@ -47,7 +52,7 @@ struct Client {
 
 Client file_client(const std::filesystem::path& path) {
   Client client;
-  SqliteStore::create(path, {.dimension = 2}, client.state);
+  SqliteStore::create(path, two_ranges(), client.state);
   client.store = std::make_shared<SqliteStore>(path);
   return client;
 }
@@ -59,7 +64,7 @@ class EveryStore : public ::testing::TestWithParam<std::string> {
   Client connect() { return durable() ? file_client(scratch.path("study.db")) : memory; }
 
   Scratch scratch;
-  Client memory{std::make_shared<MemoryStore>(true)};
+  Client memory{std::make_shared<MemoryStore>(two_ranges(), true)};
   Client client = connect();
 };
 INSTANTIATE_TEST_SUITE_P(All, EveryStore, ::testing::Values("memory", "sqlite"),
@@ -88,15 +93,18 @@ TEST_P(EveryStore, VisitsARangeInOrder) {
   EXPECT_EQ(ids, (std::vector<std::int64_t>{1, 2, 4}));
 }
 
-TEST_P(EveryStore, GivesPlayedPointsIfItKeepsSettings) {
-  const Space space({{"a", 1, 4}, {"b", 0, 2}}, geometry("lp:n=2"));
-  const StoreHistory history(*client.store, space);
+TEST_P(EveryStore, KeepsSettingsAndReplacedLosses) {
   client.write([&] {
     for (int k = 0; k < 3; ++k) client.add();
-    Vector point(2);
-    ASSERT_EQ(history.played(2, point), durable());
-    EXPECT_EQ(point, durable() ? (Vector{0.25, -1}) : Vector(2));
+    for (const Result result : {Result{9}, Result{4}}) client.store->close(2, Fate::kTold, &result);
   });
+  Vector seen;
+  client.read([&] {
+    seen.push_back(client.store->find(1).settings[1]);
+    client.store->visit(2, 1, [&](const Trial& trial) { seen.push_back(trial.settings[1]); });
+    client.store->visit_losses([&](std::int64_t /*id*/, double loss) { seen.push_back(loss); });
+  });
+  EXPECT_EQ(seen, (Vector{-1, -2, 4}));
 }
 
 TEST_P(EveryStore, UndoesWorkThatFails) {
@@ -110,6 +118,7 @@ TEST_P(EveryStore, UndoesWorkThatFails) {
     client.add();
     client.add();
     client.store->claim(4);
+    client.store->redefine(two_ranges());
     client.store->close(3, Fate::kAbandoned, nullptr);
     client.store->close(2, Fate::kExpired, nullptr);
     throw std::logic_error("halfway");
@@ -120,6 +129,7 @@ TEST_P(EveryStore, UndoesWorkThatFails) {
   client.write([&] {
     client.add();
     EXPECT_EQ(client.store->size(), 4);
+    EXPECT_EQ(client.store->definitions().size(), 1);
     EXPECT_TRUE(client.store->claims().empty());
   });
 }
@@ -163,7 +173,7 @@ TEST_P(EveryStore, HoldsAClaimUntilItsAskClosesOrItsHolderGoes) {
 bool commit_on_failing_disk(int step, bool lasting) {
   const Scratch scratch;
   Client client = file_client(scratch.path("study.db"));
-  Client twin{std::make_shared<MemoryStore>(true)};
+  Client twin{std::make_shared<MemoryStore>(two_ranges(), true)};
   const auto change = [](Client& own) {
     own.write([&] {
       const Result result{0.5};

@@ -8,12 +8,11 @@
 #include "io/files.hpp"
 #include "learners/learner_kinds.hpp"
 #include "rotund/io/table.hpp"
+#include "rotund/services/study.hpp"
 #include "support.hpp"
 #include "tuning/engine/engine.hpp"
 #include "tuning/store/database.hpp"
 #include "tuning/store/memory_store.hpp"
-#include "tuning/study_setup.hpp"
-#include "tuning/tuners/learner_tuner.hpp"
 
 namespace rotund::testing {
 namespace {
@@ -70,11 +69,11 @@ TEST_P(Tickets, AnAbandonedAskTakesNoLoss) {
 }
 
 TEST(Study, AsksExpire) {
-  const StudySetup setup = new_setup({.set = "lp:n=2", .expire_after = 10});
-  MemoryStore store(false);
+  Edition edition = new_edition({.set = "lp:n=2", .expire_after = 10});
+  const Definition definition = edition.definition;
+  MemoryStore store(definition, false);
   double now = 100;
-  StudyEngine engine(setup.definition, setup.set, make_learner_tuner(setup.plan, 0, false), store,
-                     [&] { return now; });
+  StudyEngine engine({definition}, std::move(edition), store, false, [&] { return now; });
   std::vector<Ask> asks(3);
   engine.ask(asks);
   now = 108;
@@ -250,7 +249,7 @@ TEST(Study, LeavesAloneWhatItCannotOpen) {
     database.execute(sql);
     database.execute("PRAGMA wal_checkpoint(TRUNCATE)");
   };
-  alter(future, "PRAGMA user_version = 2");
+  alter(future, "PRAGMA user_version = 3");
   alter(damaged, "UPDATE state SET bytes = zeroblob(length(bytes))");
   alter(scratch.write("other.db", ""), "CREATE TABLE notes (text)");
   for (const auto& [path, words] : std::vector<std::pair<fs::path, const char*>>{
@@ -262,7 +261,7 @@ TEST(Study, LeavesAloneWhatItCannotOpen) {
            {scratch.write("empty.db", ""), "empty"},
            {scratch.write("text.db", "a,b\n1,2\n"), "not a rotund study"}}) {
     const std::string before = read_file(path, 1 << 24);
-    EXPECT_TRUE(refuses([&] { Study({.set = "lp:n=3", .path = path}); }, words)) << path;
+    EXPECT_TRUE(refuses([&] { Study({.set = "lp:n=4", .path = path}); }, words)) << path;
     EXPECT_EQ(read_file(path, 1 << 24), before) << path;
   }
   EXPECT_TRUE(refuses([&] { Study({.path = scratch.path("absent.db")}); }, "No such file"));
@@ -354,7 +353,8 @@ TEST(Parameters, AreReadAsPeopleSaveThem) {
   EXPECT_EQ(untidy.maximize, true);
   EXPECT_TRUE(refuses([&] { read("[parameters.a]\nvalue = 1\nraduis = 1\n"); },
                       "line 3: unknown key 'raduis'"));
-  EXPECT_TRUE(refuses([&] { read("[parameters.a]\nvalue = 1\n"); }, "needs radius"));
+  EXPECT_TRUE(
+      refuses([&] { const Study fixed(read("[parameters.a]\nvalue = 1\n")); }, "needs radius"));
   EXPECT_TRUE(refuses([&] { read("[parameters.a]\nvalue = 1,5\n"); }, "line 2, column 10"));
   EXPECT_TRUE(refuses([&] { read("[parameters.a]\nvalue = 1\nradius = 1\nmin = 2\n"); },
                       "must lie between"));

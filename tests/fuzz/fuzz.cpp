@@ -62,7 +62,7 @@ bool is_modest(const std::string& text) {
 void use(Study study) {
   for (std::int64_t id = 35; id < 42; ++id) allow_refusal([&] { study.tell(id, 0.5); });
   for (const Ask& ask : study.ask_many(7)) study.tell(ask.id, 0.25);
-  to_json(study.status(), study);
+  to_json(study.status());
 }
 
 /// Random bytes would hardly get past the first check, so the input is read as edits of a sound

@@ -116,7 +116,7 @@ def test_names_stay_text(cli):
     cli("tune", "s.db", "--budget", 1, "--", sys.executable, "-c", echo, *arguments)
     kept = history(cli)
     assert list(kept.columns[-3:]) == ["</script>", "'=1+1", "$(touch made)"]
-    assert cli.read("seen") == repr([repr(float(kept.iloc[0, -1])), *arguments[1:]])
+    assert cli.read("seen") == repr(["1", *arguments[1:]])
     assert not (cli.folder / "made").exists()
     cli("status", "s.db", "--report", "r.html")
     page = cli.read("r.html")

@@ -13,7 +13,7 @@ def test_tune_finds_the_optimum_and_status_says_so(cli):
     cli("new", "s.db", "--space", cli.write("p.toml", SPACE))
     program = 'BEGIN { print "working"; print ({x} - 9)^2 + ({count} - 10)^2 / 100; print "" }'
     out = cli("tune", "s.db", "--budget", 150, "--jobs", 3, "--", "awk", program)
-    assert "has improved" in out
+    assert "The best result seen is 36," in out
     assert "presses against" in out
     status = cli.json("status", "s.db", "--report", "r.html")
     assert (status["asked"], status["told"]) == (150, 150)
@@ -21,7 +21,7 @@ def test_tune_finds_the_optimum_and_status_says_so(cli):
     assert cli.read("r.html").count("<figure") == 3
 
 
-def test_tune_abandons_runs_that_fail(cli):
+def test_tune_records_runs_that_fail(cli):
     cli("new", "s.db", *SET)
     script = """echo >> runs; case $(wc -l < runs) in
         2) exit 3;; 3) echo nan;; 4) echo done;; 5) kill $$;; 6) sleep 60;; *) echo {x0};; esac"""
@@ -29,7 +29,7 @@ def test_tune_abandons_runs_that_fail(cli):
     _, err = cli.finish("tune", "s.db", *flags, status=0)
     for words in ("status 3", "'nan'", "'done'", "signal 15", "time-out", "does not use {x1}"):
         assert words in err
-    assert list(history(cli).state) == ["told"] + 5 * ["abandoned"] + 3 * ["told"]
+    assert list(history(cli).state) == ["told"] + 5 * ["failed"] + 3 * ["told"]
     assert "in a row" in cli.refusal("tune", "s.db", "--", "false")
     assert "cannot run" in cli.refusal("tune", "s.db", "--", "./absent")
     assert cli.json("status", "s.db")["pending"] == 0

@@ -10,7 +10,7 @@
 
 namespace rotund {
 
-/// The options in a TOML file of parameters. docs/studies.md describes it.
+/// The options in a TOML or CSV file of parameters. docs/spaces.md describes it.
 StudyOptions read_space(const std::filesystem::path& path);
 
 class OpenStudy;
@@ -39,17 +39,35 @@ class Study {
   /// For an ask whose loss will never come.
   void abandon(std::int64_t id);
 
+  /// For an ask whose settings crashed. The learner keeps away from them.
+  void fail(std::int64_t id);
+  /// Replaces the loss of an ask that was told.
+  void correct(std::int64_t id, double loss);
+
+  /// Records measurements made elsewhere, all or none. Returns the id of the first.
+  std::int64_t add(const NamedValues& parameters, double loss);
+  std::int64_t add_many(std::span<const Measurement> measurements);
+  /// Asks for these settings next. Those left out have today's values.
+  void enqueue(const NamedValues& parameters);
+  /// Replaces the options that are given, but for the goal and the path, and keeps the history.
+  void change(const StudyOptions& options);
+
   StudyStatus status();
 
-  /// The options with every choice made: they would resume this study, or start its twin.
+  /// The options as it was opened, with every choice made: they would resume this study, or start
+  /// its twin.
   const StudyOptions& options() const;
+  /// As they are now, after any `change`.
+  std::vector<Parameter> parameters();
+  /// As of this object's last call.
   std::size_t dimension() const;
 
-  /// Visits a durable study's asks in order. Others may go on asking and telling meanwhile.
+  /// Visits the asks in order, while others may go on asking and telling. In memory, a study with
+  /// named parameters keeps the latest 10,000, and one of a bare set none.
   void history(const std::function<void(const PastAsk&)>& visitor);
   /// The same as CSV.
   void export_csv(std::ostream& out);
-  /// A self-contained HTML page on a durable study.
+  /// A self-contained HTML page on them.
   void write_report(const std::filesystem::path& path);
 
   /// Copies a durable study, even one that others are using, to a file that must not exist yet.

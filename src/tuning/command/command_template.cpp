@@ -1,9 +1,12 @@
 #include "tuning/command/command_template.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
+#include "core/refuse.hpp"
 #include "core/text.hpp"
+#include "tuning/space/values.hpp"
 
 namespace rotund {
 namespace {
@@ -40,7 +43,8 @@ class Marks {
 }  // namespace
 
 CommandTemplate::CommandTemplate(const std::vector<std::string>& arguments,
-                                 const std::vector<std::string>& names) {
+                                 const std::vector<std::string>& names)
+    : names_(names) {
   const Marks marks(names);
   std::vector<bool> used(names.size());
   for (const std::string& text : arguments) {
@@ -62,12 +66,33 @@ CommandTemplate::CommandTemplate(const std::vector<std::string>& arguments,
   }
 }
 
-std::vector<std::string> CommandTemplate::filled(ConstSpan settings) const {
+std::vector<std::string> CommandTemplate::filled(const Ask& ask) const {
+  const std::vector<Parameter> none;
+  const std::vector<Parameter>& parameters = ask.space ? *ask.space : none;
+  for (std::size_t i = 0; i < std::max(names_.size(), ask.action.size()); ++i) {
+    if (i >= names_.size() || i >= ask.action.size() || name_of(parameters, i) != names_[i])
+      refuse(ErrorCode::kConflict, "the study's parameters have changed; start tune again");
+  }
+  const auto is_option = [](const std::string& text) {
+    return text.starts_with('-') && text != "--" && text.find(' ') == std::string::npos;
+  };
   std::vector<std::string> command;
+  bool after_option = false;
   for (const Argument& argument : arguments_) {
-    std::string& text = command.emplace_back(argument.texts[0]);
-    for (std::size_t k = 0; k < argument.settings.size(); ++k)
-      text += plain_decimal(settings[argument.settings[k]]) + argument.texts[k + 1];
+    std::string text = argument.texts[0];
+    bool left_out = !argument.settings.empty();
+    for (std::size_t k = 0; k < argument.settings.size(); ++k) {
+      const std::size_t i = argument.settings[k];
+      const double setting = ask.action[i];
+      left_out = left_out && std::isnan(setting);
+      if (!std::isnan(setting))
+        text += text_of(ask.space ? value_of(parameters[i], setting) : setting);
+      text += argument.texts[k + 1];
+    }
+    if (left_out && text.empty() && after_option) command.pop_back();
+    after_option =
+        argument.settings.empty() && is_option(text) && text.find('=') == std::string::npos;
+    if (!left_out || command.empty() || !(text.empty() || is_option(text))) command.push_back(text);
   }
   return command;
 }

@@ -16,6 +16,7 @@
 #include "tuning/command/child.hpp"
 #include "tuning/command/command_template.hpp"
 #include "tuning/open_study.hpp"
+#include "tuning/space/values.hpp"
 
 namespace rotund {
 namespace {
@@ -38,9 +39,10 @@ struct Run {
   Clock::time_point start = Clock::now();
 };
 
-std::vector<std::string> setting_names(const Study& study) {
+std::vector<std::string> setting_names(Study& study) {
+  const std::vector<Parameter> parameters = study.parameters();
   std::vector<std::string> names(study.dimension());
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = name_of(study.options().parameters, i);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = name_of(parameters, i);
   return names;
 }
 
@@ -99,7 +101,7 @@ class Runner {
 
   void start(const Ask& ask) {
     try {
-      runs_.emplace_back(ask.id, command_.filled(ask.action));
+      runs_.emplace_back(ask.id, command_.filled(ask));
     } catch (const Error&) {
       give_up(ask.id);
       throw;
@@ -114,7 +116,7 @@ class Runner {
     poll(outputs.data(), outputs.size(), ending ? 1 : 20);
   }
 
-  /// Tells or abandons a run that is over, and says whether it is.
+  /// Tells or fails a run that is over, and says whether it is.
   bool settle(Run& run) {
     const std::optional<int> status = run.child.advance();
     if (!status && !(options_.timeout && seconds_since(run.start) > *options_.timeout))
@@ -127,8 +129,8 @@ class Runner {
       failures_ = 0;
       return true;
     }
-    study_.abandon(run.id);
-    warn(fmt::format("ask {} is abandoned: {}", run.id, failure));
+    study_.fail(run.id);
+    warn(fmt::format("ask {} failed: {}", run.id, failure));
     if (++failures_ == kMostFailures)
       refuse("{} runs in a row failed, the last because {}; check the command", kMostFailures,
              failure);

@@ -20,8 +20,8 @@ struct TuneOptions {
   std::function<void(const std::string&)> warn;
 };
 
-/// Runs the command for each ask, and tells the number on its last line. A run that fails is
-/// abandoned, and so are those under way when it stops early. Several may share a study and its
+/// Runs the command for each ask, and tells the number on its last line. A run that gives none
+/// fails, and those under way when it stops early are abandoned. Several may share a study and its
 /// budget, and each gives up the asks of any that was killed.
 void tune(Study& study, const TuneOptions& options);
 

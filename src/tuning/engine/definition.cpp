@@ -1,17 +1,33 @@
 #include "tuning/engine/definition.hpp"
 
+#include <algorithm>
+
+#include "tuning/space/values.hpp"
+
 namespace rotund {
 namespace {
 
-void archive_bound(Archive& archive, std::optional<double>& bound) {
-  bool present = bound.has_value();
-  double value = bound.value_or(0);
-  archive(present, value);
-  bound = present ? std::optional(value) : std::nullopt;
+void archive_additions(Archive& archive, Parameter& parameter) {
+  archive(parameter.real_step, parameter.has_value);
+  archive_values(archive, parameter.choices);
+  parameter.when.resize(archive.count(parameter.when.size(), 16));
+  for (Condition& condition : parameter.when) {
+    archive(condition.name);
+    archive_values(archive, condition.values);
+  }
 }
 
 }  // namespace
 
+bool Definition::needs_format_2() const {
+  const auto is_new = [](const Parameter& parameter) {
+    return parameter.real_step != 0 || (parameter.min && parameter.min == parameter.max);
+  };
+  return options.learner == "hybrid" || options.aim || options.budget || first_id != 0 ||
+         std::ranges::any_of(options.parameters, is_new);
+}
+
+// An upgraded study keeps its first definition as it was, so the additions are optional.
 void Definition::archive(Archive& archive) {
   double expiry = options.expire_after.value_or(0);
   archive(options.set.spec, options.learner, dimension,
@@ -21,10 +37,19 @@ void Definition::archive(Archive& archive) {
   options.expire_after = expiry > 0 ? std::optional(expiry) : std::nullopt;
   options.parameters.resize(archive.count(options.parameters.size(), 32));
   for (Parameter& parameter : options.parameters) {
-    archive(parameter.name, parameter.value, parameter.radius, parameter.log, parameter.step);
-    archive_bound(archive, parameter.min);
-    archive_bound(archive, parameter.max);
+    archive(parameter.name, parameter.value, parameter.radius, parameter.log, parameter.step,
+            parameter.min, parameter.max);
   }
+  Archive::require(options.parameters.empty() || options.parameters.size() == dimension);
+  if (archive.loading() ? archive.at_end() : !needs_format_2()) return;
+
+  std::vector<std::string> constraints = options.constraints.value_or(std::vector<std::string>());
+  archive(first_id, options.aim, options.budget);
+  archive.resizable(constraints);
+  if (!constraints.empty()) options.constraints = constraints;
+  Archive::require(options.aim.value_or(Aim::kLive) <= Aim::kFinal &&
+                   options.budget.value_or(1) > 0);
+  for (Parameter& parameter : options.parameters) archive_additions(archive, parameter);
 }
 
 }  // namespace rotund

@@ -5,13 +5,16 @@
 
 namespace rotund {
 
-/// What never changes in a study.
+/// What a study is, from one ask on. A change adds another.
 struct Definition {
   /// With every choice made. A custom set and the path are not stored.
   StudyOptions options;
   std::uint64_t dimension = 0;
+  std::int64_t first_id = 0;
 
   bool maximizes() const { return options.maximize.value_or(false); }
+  /// Whether it uses anything that format 1 cannot hold.
+  bool needs_format_2() const;
   void archive(Archive& archive);
 };
 

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <functional>
+#include <atomic>
+#include <deque>
 
-#include "tuning/engine/definition.hpp"
-#include "tuning/engine/store_history.hpp"
+#include "tuning/engine/edition.hpp"
+#include "tuning/engine/store.hpp"
 #include "tuning/engine/trend.hpp"
 
 namespace rotund {
@@ -13,11 +14,12 @@ double wall_clock();
 
 /// The rules of asking and telling, for every tuner and every store. Its calls belong within the
 /// store's transactions. A request is checked whole before any of it takes effect.
-class StudyEngine {
+class StudyEngine final : private History {
  public:
-  /// `clock` may be empty if nothing expires; asks then have no time.
-  StudyEngine(const Definition& definition, const GeometryPtr& set, TunerPtr tuner, Store& store,
-              std::function<double()> clock);
+  /// `definitions` are the store's, and `edition` is built from the last. `durable` studies note
+  /// the time of every ask; others do only if they have a use for it.
+  StudyEngine(std::vector<Definition> definitions, Edition edition, Store& store, bool durable,
+              std::function<double()> clock = wall_clock);
 
   /// Refuses a batch that would pass the limit on open asks.
   void check_room(std::size_t count);
@@ -27,42 +29,90 @@ class StudyEngine {
   /// already make up `budget`. It first gives up those whose holders have gone.
   std::optional<Ask> claim(std::int64_t budget);
   void tell(std::span<const Tell> tells);
-  void abandon(std::int64_t id);
+  /// As abandoned or as failed.
+  void give_up(std::int64_t id, Fate fate);
+
+  // In engine_edits.cpp: what a user does to the record besides asking and telling.
+  std::int64_t add(std::span<const Measurement> measurements);
+  void enqueue(const NamedValues& values);
+  void correct(std::int64_t id, double loss);
+  /// To a new edition, whose tuner has learnt nothing yet.
+  void change(Edition next);
 
   bool has_overdue();
   void expire_overdue();
   StudyStatus status();
+  PastAsk past_ask(const Trial& trial) const;
 
+  const Definition& definition() const { return edition_.definition; }
+  const std::vector<Definition>& definitions() const { return definitions_; }
+  /// Refuses a bare set.
+  const Space& space() const;
   std::int64_t asked() const { return asked_; }
   std::int64_t told() const { return told_; }
   /// Everything that changes, but for the trials.
   void archive(Archive& archive);
 
+  // These two may be called outside a transaction.
+  std::size_t dimension() const { return dimension_.load(std::memory_order_relaxed); }
+  bool quick() const { return quick_.load(std::memory_order_relaxed); }
+
  private:
+  /// The best result so far.
+  struct Best {
+    std::int64_t id = -1;
+    double loss = 0, asked_at = 0;
+    Origin origin = Origin::kLearner;
+    bool explore = false;
+    Vector settings;
+  };
+
+  std::optional<Trial> neighbour(std::int64_t id, std::int64_t offset) const override;
+
+  void adopt(std::vector<Definition> definitions, Edition edition);
+  void archive_additions(Archive& archive);
+  Outlook outlook() const;
+  void propose(Ask& ask, const Outlook& outlook, double now);
   Trial known_trial(std::int64_t id);
   bool overdue(const Trial& trial, double now) const;
   void check_tell(const Tell& tell, double now);
   void close(Trial trial, Fate fate, const Result* result);
+  /// Shows a closed trial of any edition to `edition`'s tuner, as one that it did not propose.
+  void teach(Edition& edition, Trial trial) const;
+  void teach_again(Edition& edition, std::int64_t id);
+  void note_if_best(const Trial& trial, double loss);
+  const Best& best();
+  std::size_t edition_of(std::int64_t id) const;
+  const SharedParameters& parameters_of(std::int64_t id) const { return spaces_[edition_of(id)]; }
+  void check_size(const Trial& trial) const;
 
-  GeometryPtr set_;
-  Space space_;
-  TunerPtr tuner_;
-  bool maximize_;
-  /// In seconds; 0 for never.
-  double lifetime_;
-  std::size_t most_open_;
   Store& store_;
-  StoreHistory history_;
+  bool durable_;
   std::function<double()> clock_;
+  std::vector<Definition> definitions_;
+  /// One for each definition.
+  std::vector<SharedParameters> spaces_;
+  Edition edition_;
+  std::shared_ptr<const ActionSet> custom_set_;
+  bool unsure_of_edition_ = false;
+  /// In seconds; 0 for never.
+  double lifetime_ = 0;
+  std::size_t most_open_ = 0;
+  std::atomic<std::size_t> dimension_ = 0;
+  std::atomic<bool> quick_ = false;
   Receipt receipt_;
+  Vector settings_;
 
-  std::int64_t asked_ = 0, told_ = 0, abandoned_ = 0, expired_ = 0;
+  std::int64_t asked_ = 0, told_ = 0, abandoned_ = 0, expired_ = 0, failed_ = 0;
   /// Open asks with a receipt. The others cost the learner nothing, so they have no limit.
   std::uint64_t waiting_ = 0;
   /// No ask before this one is open, if asks expire.
   std::int64_t oldest_ = 0;
   Random rounding_;
   TrendLog trend_;
+  /// Format 1 does not hold it, so there it is found again when it is wanted.
+  std::optional<Best> best_ = Best();
+  std::deque<Vector> enqueued_;
 };
 
 }  // namespace rotund

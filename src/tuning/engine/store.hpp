@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tuning/engine/definition.hpp"
 #include "tuning/engine/sealed.hpp"
 #include "tuning/tuners/trial.hpp"
 
@@ -32,15 +33,28 @@ class Store {
 
   // The rest is for use within a transaction.
 
+  /// Raises the format to the latest, as part of this transaction, before a feature that needs it.
+  virtual void upgrade() = 0;
+  /// The study's own first, and one for each change.
+  virtual std::vector<Definition> definitions() = 0;
+  /// It holds for the trials that are added from now on.
+  virtual void redefine(const Definition& definition) = 0;
+
   virtual std::int64_t size() = 0;
   /// An open trial, whose id is the size so far.
   virtual void add(const Trial& trial) = 0;
-  /// Without its settings. Only ids that were added are looked up.
+  /// With its settings if it is open and has named parameters. Only ids that were added are looked
+  /// up.
   virtual Trial find(std::int64_t id) = 0;
-  /// Of an open trial. `result` is null unless it was told.
+  /// Of an open trial, or of a told one whose loss is replaced. `result` is null unless it was
+  /// told.
   virtual void close(std::int64_t id, Fate fate, const Result* result) = 0;
   /// At most `count` trials from `first` on, with their settings if the store keeps them.
   virtual void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) = 0;
+  /// The first id whose settings it keeps.
+  virtual std::int64_t first_kept() { return 0; }
+  /// Of every trial that was told, in order.
+  virtual void visit_losses(const std::function<void(std::int64_t id, double loss)>& visitor) = 0;
 
   /// Holds an open ask until it is closed, or until this object goes, however that happens.
   virtual void claim(std::int64_t id) = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "core/limits.hpp"
@@ -10,6 +11,8 @@
 #include "io/files.hpp"
 #include "io/json.hpp"
 #include "tuning/json.hpp"
+#include "tuning/options.hpp"
+#include "tuning/space/parameter_keys.hpp"
 
 namespace rotund {
 namespace {
@@ -81,6 +84,13 @@ class Request {
     return value->get<double>();
   }
 
+  Setting setting(const std::string& name) const {
+    const Json* value = find(name);
+    if (value == nullptr || !value->is_object())
+      refuse("the request needs \"{}\", as an object", name);
+    return setting_of(*value, name);
+  }
+
   std::int64_t whole(std::string_view name) const {
     const double value = number(name);
     if (value != std::floor(value) || value < 0 || value > static_cast<double>(limits::kRounds)) {
@@ -95,11 +105,11 @@ class Request {
 
 void answer_ask(Study& study, const Request& request, const Reply& reply) {
   request.expect_keys({"op", "count"});
-  if (request.find("count") == nullptr) return reply(to_json(study.ask(), study));
+  if (request.find("count") == nullptr) return reply(to_json(study.ask()));
   std::string_view before = R"({"asks":[)";
   for (const Ask& ask : study.ask_many(static_cast<std::size_t>(request.whole("count")))) {
     reply(std::exchange(before, ","));
-    reply(to_json(ask, study));
+    reply(to_json(ask));
   }
   reply("]}");
 }
@@ -121,24 +131,62 @@ std::vector<Tell> tells_of(const Request& request) {
   return tells;
 }
 
+/// Those that have no more to say than "ok".
+const std::map<std::string, void (*)(Study&, const Request&)>& edits() {
+  static const std::map<std::string, void (*)(Study&, const Request&)> all{
+      {"tell", [](Study& study, const Request& request) { study.tell_many(tells_of(request)); }},
+      {"abandon",
+       [](Study& study, const Request& request) {
+         request.expect_keys({"op", "id"});
+         study.abandon(request.whole("id"));
+       }},
+      {"fail",
+       [](Study& study, const Request& request) {
+         request.expect_keys({"op", "id"});
+         study.fail(request.whole("id"));
+       }},
+      {"correct",
+       [](Study& study, const Request& request) {
+         request.expect_keys({"op", "id", "loss"});
+         study.correct(request.whole("id"), request.number("loss"));
+       }},
+      {"enqueue",
+       [](Study& study, const Request& request) {
+         request.expect_keys({"op", "parameters"});
+         study.enqueue(read_named_values(request.setting("parameters")));
+       }},
+      {"change", [](Study& study, const Request& request) {
+         request.expect_keys({"op", "space"});
+         StudyOptions options;
+         read_options(request.setting("space"), options);
+         study.change(options);
+       }}};
+  return all;
+}
+
 void dispatch(Study& study, const Request& request, const Reply& reply) {
   const Json* named = request.find("op");
   const std::string op =
       named != nullptr && named->is_string() ? lowercase(trimmed(named->get<std::string>())) : "";
   if (op == "ask") return answer_ask(study, request, reply);
-  if (op == "tell") {
-    study.tell_many(tells_of(request));
+  if (const auto edit = edits().find(op); edit != edits().end()) {
+    edit->second(study, request);
     return reply(kOk);
   }
-  if (op == "abandon") {
-    request.expect_keys({"op", "id"});
-    study.abandon(request.whole("id"));
-    return reply(kOk);
+  if (op == "add") {
+    request.expect_keys({"op", "parameters", "loss"});
+    const std::int64_t id =
+        study.add(read_named_values(request.setting("parameters")), request.number("loss"));
+    return reply(fmt::format(R"({{"ok":true,"id":{}}})", id));
   }
-  if (op != "status")
-    refuse("unknown op '{}'; \"op\" must be ask, tell, abandon or status", excerpt(op));
+  if (op != "status") {
+    refuse(
+        "unknown op '{}'; \"op\" must be ask, tell, fail, abandon, correct, add, enqueue, change "
+        "or status",
+        excerpt(op));
+  }
   request.expect_keys({"op"});
-  reply(to_json(study.status(), study));
+  reply(to_json(study.status()));
 }
 
 /// Keeps one byte more than the limit, so that a longer line is refused and the next is found.

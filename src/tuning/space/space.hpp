@@ -1,43 +1,68 @@
 #pragma once
 
-#include <variant>
+#include <unordered_map>
 
 #include "numeric/random.hpp"
-#include "rotund/study/study_types.hpp"
 #include "sets/geometry.hpp"
+#include "tuning/space/constraint.hpp"
+#include "tuning/space/dependencies.hpp"
 
 namespace rotund {
 
-/// Refuses parameters that contradict themselves or each other.
-void check_parameters(const std::vector<Parameter>& parameters);
-
-/// A setting in its own type, for JSON, CSV, Python and a program's arguments.
-using Value = std::variant<std::int64_t, double>;
-Value value_of(const Parameter& parameter, double setting);
-
-/// The parameter's name, or x0, x1, ... where there are none.
-std::string name_of(const std::vector<Parameter>& parameters, std::size_t coordinate);
-
-/// Turns points into the user's settings and back: 0 is today's values, and a coordinate of 1
-/// is one radius. Without parameters, points are settings already.
+/// All the settings that a study may ask for, and a view of them as points with one coordinate for
+/// each `Axis`. In settings, a choice is its index and a parameter that is left out is NaN.
 class Space {
  public:
-  Space(std::vector<Parameter> parameters, GeometryPtr set);
+  /// `set` holds the parameters that have a radius, and is null if none has. Refuses parameters and
+  /// constraints that contradict each other.
+  Space(std::vector<Parameter> parameters, const std::vector<std::string>& constraints,
+        GeometryPtr set);
 
-  /// Moves a point of the set within the hard bounds, without leaving the set.
+  const SharedParameters& parameters() const { return parameters_; }
+  const std::vector<Axis>& axes() const { return axes_; }
+  std::size_t size() const { return axes_.size(); }
+  /// Legal: today's settings, as far as there are any.
+  const Vector& start() const { return start_; }
+
+  /// A parameter that is left out gets the coordinate of its usual setting.
+  void encode(ConstSpan settings, Span point) const;
+  /// Moves a point to a near one within the bounds, the set and the constraints.
   void confine(Span point) const;
-  /// For a confined point. Steps round to the nearest, or with `random` up or down without bias,
-  /// which lets a learner feel a slope within one step.
-  void decode(Span point, Random* random = nullptr) const;
-  /// The point that was played. False if the settings break a hard bound.
-  bool encode(ConstSpan settings, Span point) const;
+  /// Legal settings near the point or, failing that, between it and `anchor`, which is legal. Steps
+  /// round to the nearest, or with `random` up or down without bias.
+  void decode(ConstSpan point, ConstSpan anchor, Span settings, Random* random = nullptr) const;
+  /// Whether each parameter is in the ask for this point.
+  void mark_active(ConstSpan point, std::vector<bool>& active) const;
+
+  /// The user's values as legal settings. Those left out are refused, or are today's if `partial`.
+  Vector settings_of(const NamedValues& values, bool partial) const;
+  /// Settings of an earlier space, which may not be legal here. Nothing if they have no point.
+  std::optional<Vector> carried_over(const SharedParameters& earlier, ConstSpan settings) const;
+  /// Why the settings are not legal, or nothing.
+  std::optional<std::string> fault_of(ConstSpan settings) const;
+
+  /// The share of the way from the set's centre to its edge.
+  std::optional<double> reach(ConstSpan settings) const;
   std::vector<std::string> at_bounds(ConstSpan settings) const;
 
  private:
-  std::vector<Parameter> parameters_;
+  void find_start();
+  bool try_decode(Span point, Span settings, Random* random) const;
+  void meet_constraints(Span point, bool reals_only) const;
+  double breach(ConstSpan settings) const;
+  bool step_towards_legal(Span settings) const;
+  /// In radii from today's value.
+  double offset_of(std::size_t axis, double setting) const;
+
+  SharedParameters parameters_;
+  std::unordered_map<std::string, std::size_t> places_;
   GeometryPtr set_;
-  /// The hard bounds, as coordinates.
-  Vector lowest_, highest_;
+  /// The axes that have a radius.
+  std::vector<std::size_t> in_set_;
+  std::vector<Axis> axes_;
+  Dependencies dependencies_;
+  std::vector<Constraint> constraints_;
+  Vector start_, usual_point_;
 };
 
 }  // namespace rotund

@@ -2,7 +2,26 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
+
 namespace rotund {
+
+MemoryStore::MemoryStore(Definition definition, bool undoes) : undoes_(undoes) {
+  const std::int64_t format = definition.needs_format_2() ? 2 : 1;
+  restore({std::move(definition)}, format);
+}
+
+void MemoryStore::restore(std::vector<Definition> definitions, std::int64_t format) {
+  definitions_ = std::move(definitions);
+  const Definition& last = definitions_.back();
+  room_ = last.options.parameters.empty() ? 0 : limits::kept_asks(last.dimension);
+  format_ = room_ > 0 ? kStudyFormat : format;
+}
+
+void MemoryStore::redefine(const Definition& definition) {
+  definitions_.push_back(definition);
+  restore(definitions_, format_);
+}
 
 void MemoryStore::transact(Access access, const Fields& state, const Work& work) {
   const std::scoped_lock lock(mutex_);
@@ -10,37 +29,44 @@ void MemoryStore::transact(Access access, const Fields& state, const Work& work)
 }
 
 void MemoryStore::undoably(const Fields& state, const Work& work) {
-  Archive before;
-  state(before);
-  const std::size_t count = fates_.size();
+  const std::int64_t format = format_;
+  const std::string before = seal(state, kStudyFormat);
+  const std::size_t count = marks_.size(), editions = definitions_.size();
   const std::vector<std::int64_t> claimed = claimed_;
-  reopenable_.clear();
+  closed_.clear();
   try {
     work();
   } catch (...) {
-    for (const auto& [index, slot] : reopenable_) {
-      fates_[index] = Fate::kOpen;
-      values_[index] = fill_slot(slot.asked_at, slot.receipt);
+    for (; !closed_.empty(); closed_.pop_back()) {
+      const auto& [index, fate, loss, slot] = closed_.back();
+      marks_[index].fate = fate;
+      values_[index] =
+          fate == Fate::kOpen ? fill_slot(slot.asked_at, slot.receipt, slot.settings) : loss;
     }
-    for (; fates_.size() > count; fates_.pop_back(), values_.pop_back()) free_slot(values_.back());
+    for (; marks_.size() > count; marks_.pop_back(), values_.pop_back()) {
+      free_slot(values_.back());
+      if (!recent_.empty()) recent_.pop_back();
+    }
     claimed_ = claimed;
-    const std::string bytes = before.take();
-    Archive restoring(bytes);
-    state(restoring);
+    definitions_.resize(editions);
+    restore(definitions_, format);
+    unseal(before, state, kStudyFormat);
     throw;
   }
 }
 
-double MemoryStore::fill_slot(double asked_at, const Receipt& receipt) {
-  if (asked_at == 0 && receipt.empty()) return 0;
+double MemoryStore::fill_slot(double asked_at, const Receipt& receipt, ConstSpan settings) {
+  if (asked_at == 0 && receipt.empty() && settings.empty()) return 0;
   if (free_slots_.empty()) {
     free_slots_.push_back(slots_.size());
     slots_.emplace_back();
   }
   const std::size_t number = free_slots_.back();
   free_slots_.pop_back();
-  slots_[number].asked_at = asked_at;
-  slots_[number].receipt = receipt;  // slots go round, so nothing is allocated
+  Slot& slot = slots_[number];  // slots go round, so nothing is allocated
+  slot.asked_at = asked_at;
+  slot.receipt = receipt;
+  slot.settings.assign(settings.begin(), settings.end());
   return static_cast<double>(number);
 }
 
@@ -49,32 +75,63 @@ void MemoryStore::free_slot(double number) {
 }
 
 void MemoryStore::add(const Trial& trial) {
-  values_.push_back(fill_slot(trial.asked_at, *trial.receipt));
-  fates_.push_back(Fate::kOpen);
+  values_.push_back(
+      fill_slot(trial.asked_at, *trial.receipt, room_ > 0 ? trial.settings : ConstSpan()));
+  marks_.push_back(Mark{Fate::kOpen, trial.origin});
+  if (room_ == 0) return;
+  Vector buffer;
+  for (; recent_.size() >= room_; recent_.pop_front()) buffer = std::move(recent_.front().settings);
+  buffer.assign(trial.settings.begin(), trial.settings.end());
+  recent_.push_back({trial.asked_at, trial.explore, std::move(buffer)});
 }
 
 Trial MemoryStore::find(std::int64_t id) {
-  const Fate fate = fates_[static_cast<std::size_t>(id)];
+  const Mark mark = marks_[static_cast<std::size_t>(id)];
   const double value = values_[static_cast<std::size_t>(id)];
-  if (fate != Fate::kOpen) {
+  if (mark.fate != Fate::kOpen) {
     found_.loss = value;
-    return {.id = id, .fate = fate, .result = fate == Fate::kTold ? &found_ : nullptr};
+    return {.id = id,
+            .fate = mark.fate,
+            .origin = mark.origin,
+            .result = mark.fate == Fate::kTold ? &found_ : nullptr};
   }
   const Slot& slot = slots_[static_cast<std::size_t>(value)];
-  return {.id = id, .asked_at = slot.asked_at, .receipt = &slot.receipt};
+  return {.id = id,
+          .origin = mark.origin,
+          .asked_at = slot.asked_at,
+          .settings = slot.settings,
+          .receipt = &slot.receipt};
 }
 
 void MemoryStore::close(std::int64_t id, Fate fate, const Result* result) {
   const auto index = static_cast<std::size_t>(id);
   double& value = values_[index];
-  if (undoes_) reopenable_.emplace_back(index, slots_[static_cast<std::size_t>(value)]);
-  free_slot(value);
+  const double slot = marks_[index].fate == Fate::kOpen ? value : 0;
+  if (undoes_)
+    closed_.push_back({index, marks_[index].fate, value, slots_[static_cast<std::size_t>(slot)]});
+  free_slot(slot);
   value = result != nullptr ? result->loss : 0;
-  fates_[index] = fate;
+  marks_[index].fate = fate;
 }
 
 void MemoryStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {
-  for (std::int64_t id = first; id < std::min(first + count, size()); ++id) visitor(find(id));
+  for (std::int64_t id = first; id < std::min(first + count, size()); ++id) {
+    Trial trial = find(id);
+    if (id >= first_kept()) {
+      const Note& note = recent_[static_cast<std::size_t>(id - first_kept())];
+      trial.asked_at = note.asked_at;
+      trial.explore = note.explore;
+      trial.settings = note.settings;
+    }
+    visitor(trial);
+  }
+}
+
+void MemoryStore::visit_losses(const std::function<void(std::int64_t, double)>& visitor) {
+  for (std::size_t index = 0; index < marks_.size(); ++index) {
+    if (marks_[index].fate == Fate::kTold)
+      visitor(static_cast<std::int64_t>(index), values_[index]);
+  }
 }
 
 std::vector<Claim> MemoryStore::claims() {
@@ -86,25 +143,33 @@ std::vector<Claim> MemoryStore::claims() {
 }
 
 void MemoryStore::archive(Archive& archive) {
-  const std::size_t count = archive.count(fates_.size(), 9);
+  const std::size_t count = archive.count(marks_.size(), 9);
+  if (archive.loading()) {
+    marks_.resize(count);
+    values_.resize(count);
+  }
   Slot loaded;
   for (std::size_t index = 0; index < count; ++index) {
-    auto fate = static_cast<std::uint8_t>(archive.loading() ? Fate::kOpen : fates_[index]);
-    archive(fate);
-    Archive::require(fate <= static_cast<std::uint8_t>(Fate::kExpired));
-    if (archive.loading()) {
-      fates_.push_back(static_cast<Fate>(fate));
-      values_.push_back(0);
-    }
-    if (fates_[index] != Fate::kOpen) {
+    Mark& mark = marks_[index];
+    auto both =
+        static_cast<std::uint8_t>(static_cast<int>(mark.fate) + 16 * static_cast<int>(mark.origin));
+    archive(both);
+    mark = Mark{static_cast<Fate>(both % 16), static_cast<Origin>(both / 16)};
+    Archive::require(mark.fate <= Fate::kFailed && mark.origin <= Origin::kAdded);
+    if (mark.fate != Fate::kOpen) {
       archive(values_[index]);
       continue;
     }
     Slot& slot = archive.loading() ? loaded : slots_[static_cast<std::size_t>(values_[index])];
     archive(slot.asked_at);
     archive.resizable(slot.receipt);
-    if (archive.loading()) values_[index] = fill_slot(slot.asked_at, slot.receipt);
+    if (archive.format >= 2) archive.resizable(slot.settings);
+    if (archive.loading()) values_[index] = fill_slot(slot.asked_at, slot.receipt, slot.settings);
   }
+  if (archive.format < 2) return;
+  recent_.resize(archive.count(recent_.size(), 17));
+  for (Note& note : recent_) archive(note);
+  Archive::require(recent_.size() <= count);
 }
 
 }  // namespace rotund

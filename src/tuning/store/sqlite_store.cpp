@@ -12,6 +12,8 @@ namespace fs = std::filesystem;
 
 constexpr std::chrono::seconds kPatience{60};
 
+constexpr std::int64_t kNo = 0, kYes = 1;
+
 constexpr const char* kSchema = R"(
   CREATE TABLE definition (bytes BLOB NOT NULL);
   CREATE TABLE state (revision INTEGER NOT NULL, bytes BLOB NOT NULL);
@@ -19,6 +21,8 @@ constexpr const char* kSchema = R"(
                      explore INTEGER NOT NULL, receipt BLOB);
   CREATE TABLE actions (id INTEGER PRIMARY KEY, action BLOB NOT NULL);
 )";
+constexpr const char* kUpgrade =
+    "ALTER TABLE asks ADD COLUMN origin INTEGER NOT NULL DEFAULT 0; PRAGMA user_version = 2";
 constexpr const char* kClaims =
     "CREATE TABLE IF NOT EXISTS claims (id INTEGER PRIMARY KEY, holder INTEGER NOT NULL)";
 
@@ -45,16 +49,33 @@ struct SqliteStore::Tables {
     return database;
   }
 
+  /// Within a transaction, as another process may have raised it.
+  void read_format(const StudyFile& file) {
+    const std::int64_t stored = database.single_number("PRAGMA user_version");
+    check_format(stored, file.name());
+    if (stored == format) return;
+    format = stored;
+    rows = fmt::format(
+        "SELECT id, fate, explore, asked_at, loss, receipt, {}, CASE WHEN ?3 OR (?4 AND fate = 0) "
+        "THEN (SELECT action FROM actions WHERE id = asks.id) END FROM asks WHERE id >= ?1 ORDER "
+        "BY id LIMIT ?2",
+        format >= 2 ? "origin" : "0");
+    find.emplace(database, rows.c_str());
+  }
+
   Database::Mode mode;
   Database database;
+  std::int64_t format = 0;
+  /// Selects ?2 trials from ?1 on, with the settings of all if ?3, and of open ones if ?4.
+  std::string rows;
+  std::optional<Statement> find;
   Statement revision{database, "SELECT revision FROM state"};
   Statement state{database, "SELECT bytes FROM state"};
   Statement save{database, "UPDATE state SET revision = ?, bytes = ?"};
   Statement size{database, "SELECT coalesce(max(id) + 1, 0) FROM asks"};
-  Statement add{database, "INSERT INTO asks VALUES (?, 0, NULL, ?, ?, ?)"};
+  Statement add{database,
+                "INSERT INTO asks (id, fate, asked_at, explore, receipt) VALUES (?, 0, ?, ?, ?)"};
   Statement add_action{database, "INSERT INTO actions VALUES (?, ?)"};
-  Statement find{database,
-                 "SELECT id, fate, explore, asked_at, loss, receipt FROM asks WHERE id = ?"};
   Statement close{database,
                   "UPDATE asks SET fate = ?2, loss = CASE ?2 WHEN 1 THEN ?3 END, receipt = NULL "
                   "WHERE id = ?1"};
@@ -64,11 +85,13 @@ bool SqliteStore::create(const fs::path& path, Definition definition, const Fiel
   return StudyFile::publish(path, [&](const fs::path& draft) {
     const Database database(draft, Database::Mode::kJournal, path.string());
     database.execute(fmt::format("PRAGMA journal_mode = OFF; BEGIN; PRAGMA application_id = {}; "
-                                 "PRAGMA user_version = {}; {}",
-                                 StudyFile::kApplicationId, kStudyFormat, kSchema)
+                                 "PRAGMA user_version = 1; {}",
+                                 StudyFile::kApplicationId, kSchema)
                          .c_str());
     const std::string sealed_definition = seal([&](Archive& archive) { archive(definition); });
-    const std::string sealed_state = seal(state);
+    const std::int64_t format = definition.needs_format_2() ? 2 : 1;
+    if (format == 2) database.execute(kUpgrade);
+    const std::string sealed_state = seal(state, format);
     Statement(database, "INSERT INTO definition VALUES (?)").with(sealed_definition).next();
     Statement(database, "INSERT INTO state VALUES (0, ?)").with(sealed_state).next();
     database.commit();
@@ -77,16 +100,15 @@ bool SqliteStore::create(const fs::path& path, Definition definition, const Fiel
 
 SqliteStore::SqliteStore(const fs::path& path) : file_(path) {
   in_turn(Access::kRead, [&](const Turn&) {
-    const std::string sealed = stored_definition();
-    unseal(sealed, [&](Archive& archive) { archive(definition_); });
-    definition_sum_ = sum_of(sealed);
+    opened_with_ = definitions();
+    definition_sum_ = sum_of(stored_definition());
   });
 }
 
 SqliteStore::~SqliteStore() = default;
 
 std::string SqliteStore::stored_definition() const {
-  Statement select(tables_->database, "SELECT bytes FROM definition");
+  Statement select(tables_->database, "SELECT bytes FROM definition ORDER BY rowid");
   Archive::require(select.next());
   return std::string(select.bytes(0));
 }
@@ -135,7 +157,7 @@ void SqliteStore::transact(Access access, const Fields& state, const Work& work)
     loaded_ = false;
     const std::int64_t changes = database.changes();
     work();
-    const std::string sealed = access == Access::kWrite ? seal(state) : "";
+    const std::string sealed = access == Access::kWrite ? seal(state, tables_->format) : "";
     const bool saves =
         !sealed.empty() && (database.changes() != changes || sum_of(sealed) != state_sum_);
     if (saves) tables_->save.with(revision_ + 1, sealed).next();
@@ -155,9 +177,9 @@ void SqliteStore::load(const Turn& turn, const Fields& state) {
   const std::int64_t revision = row.whole(0);
   row.reset();
   const std::uint32_t lead = turn.counter - static_cast<std::uint32_t>(revision);
-  if (loaded_ && revision == revision_ && lead == lead_) return;
+  if (loaded_ && tables_->find && revision == revision_ && lead == lead_) return;
   loaded_ = false;
-  check_format(tables_->database.single_number("PRAGMA user_version"), file_.name());
+  tables_->read_format(file_);
   if (revision < revision_ || (lead != lead_ && sum_of(stored_definition()) != definition_sum_)) {
     refuse<FileError>(ErrorCode::kConflict,
                       "the study {} has been overwritten since it was opened; open it again",
@@ -165,9 +187,10 @@ void SqliteStore::load(const Turn& turn, const Fields& state) {
   }
   Statement& stored = tables_->state;
   Archive::require(stored.with().next());
-  unseal(stored.bytes(0), state);
-  state_sum_ = sum_of(stored.bytes(0));
+  const std::string sealed(stored.bytes(0));
   stored.reset();
+  unseal(sealed, state, tables_->format);
+  state_sum_ = sum_of(sealed);
   revision_ = revision;
   lead_ = lead;
 }
@@ -190,6 +213,30 @@ bool SqliteStore::back_up(const fs::path& path) {
   });
 }
 
+void SqliteStore::upgrade() {
+  if (tables_->format == kStudyFormat) return;
+  tables_->database.execute(kUpgrade);
+  tables_->read_format(file_);
+}
+
+std::vector<Definition> SqliteStore::definitions() {
+  std::vector<Definition> all;
+  Statement rows(tables_->database, "SELECT bytes FROM definition ORDER BY rowid");
+  while (rows.next()) unseal(rows.bytes(0), [&](Archive& archive) { archive(all.emplace_back()); });
+  Archive::require(!all.empty());
+  named_ = !all.back().options.parameters.empty();
+  return all;
+}
+
+void SqliteStore::redefine(const Definition& definition) {
+  const std::string sealed = seal([&](Archive& archive) {
+    Definition copy = definition;
+    archive(copy);
+  });
+  Statement(tables_->database, "INSERT INTO definition VALUES (?)").with(sealed).next();
+  named_ = !definition.options.parameters.empty();
+}
+
 std::int64_t SqliteStore::size() {
   Statement& row = tables_->size;
   const std::int64_t count = row.with().next() ? row.whole(0) : 0;
@@ -201,25 +248,36 @@ void SqliteStore::add(const Trial& trial) {
   const std::int64_t explore = trial.explore ? 1 : 0;
   tables_->add.with(trial.id, trial.asked_at, explore, bytes_of(*trial.receipt)).next();
   tables_->add_action.with(trial.id, bytes_of(trial.settings)).next();
+  if (trial.origin == Origin::kLearner) return;
+  Statement(tables_->database, "UPDATE asks SET origin = ? WHERE id = ?")
+      .with(static_cast<std::int64_t>(trial.origin), trial.id)
+      .next();
 }
 
 Trial SqliteStore::trial_of(const Statement& row) {
-  const auto fate = static_cast<Fate>(stored_index(static_cast<double>(row.whole(1)),
-                                                   static_cast<std::size_t>(Fate::kExpired) + 1));
+  const auto fate = static_cast<Fate>(
+      stored_index(static_cast<double>(row.whole(1)), static_cast<std::size_t>(Fate::kFailed) + 1));
+  const auto origin = static_cast<Origin>(stored_index(
+      static_cast<double>(row.whole(6)), static_cast<std::size_t>(Origin::kAdded) + 1));
+  read_numbers(row.bytes(7), settings_);
   result_.loss = row.real(4);
   read_numbers(row.bytes(5), receipt_);
   return {.id = row.whole(0),
           .fate = fate,
+          .origin = origin,
           .explore = row.whole(2) != 0,
           .asked_at = row.real(3),
+          .settings = settings_,
           .receipt = fate == Fate::kOpen ? &receipt_ : nullptr,
           .result = fate == Fate::kTold ? &result_ : nullptr};
 }
 
 Trial SqliteStore::find(std::int64_t id) {
-  Archive::require(tables_->find.with(id).next());
-  const Trial trial = trial_of(tables_->find);
-  tables_->find.reset();
+  Statement& row = *tables_->find;
+  Archive::require(row.with(id, std::int64_t{1}, kNo, named_ ? kYes : kNo).next() &&
+                   row.whole(0) == id);
+  const Trial trial = trial_of(row);
+  row.reset();
   return trial;
 }
 
@@ -229,16 +287,17 @@ void SqliteStore::close(std::int64_t id, Fate fate, const Result* result) {
 }
 
 void SqliteStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {
-  Statement rows(tables_->database,
-                 "SELECT id, fate, explore, asked_at, loss, receipt, action "
-                 "FROM asks JOIN actions USING (id) WHERE id >= ? ORDER BY id LIMIT ?");
-  for (rows.with(first, count); rows.next();) {
-    Trial trial = trial_of(rows);
-    read_numbers(rows.bytes(6), settings_);
-    Archive::require(trial.id == first++ && settings_.size() == definition_.dimension);
-    trial.settings = settings_;
+  Statement rows(tables_->database, tables_->rows.c_str());
+  for (rows.with(first, count, kYes, kNo); rows.next();) {
+    const Trial trial = trial_of(rows);
+    Archive::require(trial.id == first++ && !trial.settings.empty());
     visitor(trial);
   }
+}
+
+void SqliteStore::visit_losses(const std::function<void(std::int64_t, double)>& visitor) {
+  Statement rows(tables_->database, "SELECT id, loss FROM asks WHERE fate = 1 ORDER BY id");
+  while (rows.next()) visitor(rows.whole(0), rows.real(1));
 }
 
 void SqliteStore::claim(std::int64_t id) {

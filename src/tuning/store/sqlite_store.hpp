@@ -16,18 +16,24 @@ class SqliteStore final : public Store {
   explicit SqliteStore(const std::filesystem::path& path);
   ~SqliteStore() override;
 
-  const Definition& definition() const { return definition_; }
+  /// As they were when it was opened.
+  const std::vector<Definition>& first_definitions() const { return opened_with_; }
   /// Writes a copy, as `create` does.
   bool back_up(const std::filesystem::path& path);
 
   void transact(Access access, const Fields& state, const Work& work) override;
   bool writable() const override { return file_.writable(); }
 
+  void upgrade() override;
+  std::vector<Definition> definitions() override;
+  void redefine(const Definition& definition) override;
+
   std::int64_t size() override;
   void add(const Trial& trial) override;
   Trial find(std::int64_t id) override;
   void close(std::int64_t id, Fate fate, const Result* result) override;
   void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) override;
+  void visit_losses(const std::function<void(std::int64_t, double)>& visitor) override;
   void claim(std::int64_t id) override;
   std::vector<Claim> claims() override;
 
@@ -43,7 +49,9 @@ class SqliteStore final : public Store {
   Trial trial_of(const Statement& row);
 
   StudyFile file_;
-  Definition definition_;
+  std::vector<Definition> opened_with_;
+  /// The study has named parameters now, so `find` gives settings.
+  bool named_ = false;
   std::uint64_t definition_sum_ = 0;
 
   std::mutex mutex_;

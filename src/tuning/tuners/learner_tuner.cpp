@@ -1,17 +1,23 @@
 #include "tuning/tuners/learner_tuner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/refuse.hpp"
 #include "core/spec.hpp"
+#include "tuning/space/ball.hpp"
 
 namespace rotund {
 namespace {
 
 class LearnerTuner final : public Tuner {
  public:
-  LearnerTuner(const LearnerPlan& plan, std::uint64_t seed, bool maximize)
-      : learner_(plan.make(Random(seed))), kind_(Spec(plan.spec).kind()), maximize_(maximize) {
+  LearnerTuner(const LearnerPlan& plan, const GeometryPtr& set, const StudyOptions& options)
+      : set_(set),
+        ball_(options.parameters, set),
+        learner_(plan.make(Random(options.seed.value_or(0)))),
+        kind_(Spec(plan.spec).kind()),
+        maximize_(options.maximize.value_or(false)) {
     if (plan.feedback == Feedback::kFull) {
       refuse(
           "{} needs each whole loss vector, so it works in runs only; in a study, use a bandit "
@@ -22,9 +28,12 @@ class LearnerTuner final : public Tuner {
     learner_->rely_on([this](std::int64_t offset) { return loss_of_neighbour(offset); });
   }
 
-  bool propose(const History& /*history*/, Span point, Receipt& receipt) override {
+  bool propose(const Outlook& /*outlook*/, Span settings, Receipt& receipt,
+               Random& rounding) override {
     const Proposal proposal = learner_->propose(receipt, 1);
-    proposal.action.write(point);
+    proposal.action.write(settings);
+    ball_.confine(settings);
+    ball_.decode(settings, &rounding);
     return proposal.explore;
   }
 
@@ -38,13 +47,22 @@ class LearnerTuner final : public Tuner {
   }
 
   void observe(const History& history, const Trial& trial) override {
+    if (trial.receipt == nullptr || trial.receipt->empty()) return;
     history_ = &history;
     observed_ = trial.id;
-    if (trial.result == nullptr) return learner_->abandon(*trial.receipt);
-    learner_->update(*trial.receipt, loss_of(*trial.result));
+    const double loss = loss_of(trial);
+    std::isnan(loss) ? learner_->abandon(*trial.receipt) : learner_->update(*trial.receipt, loss);
   }
 
-  void recommend(const History& /*history*/, Span point) override { learner_->recommend(point); }
+  Advice recommend() override {
+    Advice advice{Vector(set_->dimension())};
+    learner_->recommend(advice.settings);
+    ball_.confine(advice.settings);
+    advice.reach = set_->gauge(advice.settings);
+    ball_.decode(advice.settings);
+    return advice;
+  }
+
   void archive(Archive& archive) override { archive(*learner_); }
 
  private:
@@ -54,13 +72,34 @@ class LearnerTuner final : public Tuner {
     return maximize_ ? -loss : loss;
   }
 
-  std::optional<double> loss_of_neighbour(std::int64_t offset) const {
-    Archive::require(observed_ + offset >= 0 && observed_ + offset < history_->size());
-    const Trial trial = history_->find(observed_ + offset);
-    if (trial.fate == Fate::kOpen) return std::nullopt;
+  /// NaN if there is none.
+  double loss_of(const Trial& trial) const {
+    if (trial.fate == Fate::kFailed) return penalty(trial.id);
     return trial.result != nullptr ? loss_of(*trial.result) : std::nan("");
   }
 
+  /// What a failure counts as: well above the losses just before it, and the worst of a range.
+  double penalty(std::int64_t id) const {
+    constexpr std::int64_t kLookBack = 30;
+    if (range_) return 1;
+    Vector losses;
+    for (std::int64_t offset = -1; offset >= -kLookBack; --offset) {
+      const std::optional<Trial> earlier = history_->neighbour(id, offset);
+      if (earlier && earlier->result != nullptr) losses.push_back(loss_of(*earlier->result));
+    }
+    if (losses.size() < 2) return std::nan("");
+    const auto [least, most] = std::ranges::minmax(losses);
+    return std::min(most + 2 * (most - least), std::numeric_limits<double>::max());
+  }
+
+  std::optional<double> loss_of_neighbour(std::int64_t offset) const {
+    const std::optional<Trial> trial = history_->neighbour(observed_, offset);
+    if (!trial || trial->fate == Fate::kOpen) return std::nullopt;
+    return loss_of(*trial);
+  }
+
+  GeometryPtr set_;
+  Ball ball_;
   LearnerPtr learner_;
   std::string kind_;
   std::optional<LossRange> range_;
@@ -72,8 +111,9 @@ class LearnerTuner final : public Tuner {
 
 }  // namespace
 
-TunerPtr make_learner_tuner(const LearnerPlan& plan, std::uint64_t seed, bool maximize) {
-  return std::make_unique<LearnerTuner>(plan, seed, maximize);
+TunerPtr make_learner_tuner(const LearnerPlan& plan, const GeometryPtr& set,
+                            const StudyOptions& options) {
+  return std::make_unique<LearnerTuner>(plan, set, options);
 }
 
 }  // namespace rotund

@@ -14,12 +14,13 @@ struct Result {
 struct Trial {
   std::int64_t id = 0;
   Fate fate = Fate::kOpen;
+  Origin origin = Origin::kLearner;
   bool explore = false;
   /// Seconds since 1970, or 0 if the time is not kept.
   double asked_at = 0;
   /// Empty where they were not asked for, or are not kept.
   ConstSpan settings;
-  /// While it is open, and for the tuner that observes its end.
+  /// While it is open, and for the tuner that proposed it when that observes its end.
   const Receipt* receipt = nullptr;
   /// Once it is told.
   const Result* result = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "numeric/random.hpp"
 #include "tuning/tuners/trial.hpp"
 
 namespace rotund {
@@ -9,12 +10,24 @@ class History {
  public:
   virtual ~History() = default;
 
-  /// The ids so far are below this.
-  virtual std::int64_t size() const = 0;
-  /// Without its settings.
-  virtual Trial find(std::int64_t id) const = 0;
-  /// The point that was played, after bounds and rounding. False if it is not kept.
-  virtual bool played(std::int64_t id, Span point) const = 0;
+  /// The trial that the learner proposed `offset` after this one, if there is one.
+  virtual std::optional<Trial> neighbour(std::int64_t id, std::int64_t offset) const = 0;
+};
+
+/// What an ask is for.
+struct Outlook {
+  Aim aim = Aim::kLive;
+  /// The asks that have gone into the budget, and those that it has left if it is known.
+  std::int64_t spent = 0;
+  std::optional<std::int64_t> left;
+};
+
+struct Advice {
+  Vector settings;
+  /// The share of the way from the set's centre to its edge.
+  std::optional<double> reach;
+  /// In the user's units and sense.
+  std::optional<double> expected_loss;
 };
 
 /// Decides what to try next. Results may come in any order and after any delay, or never.
@@ -22,14 +35,23 @@ class Tuner {
  public:
   virtual ~Tuner() = default;
 
-  /// Overwrites the point and the receipt, which stays empty if the result is of no use. Returns
-  /// whether the point explores.
-  virtual bool propose(const History& history, Span point, Receipt& receipt) = 0;
+  /// Overwrites the settings and the receipt, which stays empty if the result is of no use. Returns
+  /// whether the ask explores.
+  virtual bool propose(const Outlook& outlook, Span settings, Receipt& receipt,
+                       Random& rounding) = 0;
   /// Refuses a result that it cannot take.
   virtual void check(const Result& /*result*/) const {}
-  /// Once for each trial with a receipt, as it is told or lost. The history still has it open.
+  /// Once for each trial as it is told, fails or is lost. It has a receipt only if this tuner
+  /// proposed it, and the history then still has it open. It is always cheap.
   virtual void observe(const History& history, const Trial& trial) = 0;
-  virtual void recommend(const History& history, Span point) = 0;
+  /// Drops a result that was wrong, as far as it can.
+  virtual void forget(std::int64_t /*id*/) {}
+  /// Takes over what an earlier tuner recommended after so many results.
+  virtual void inherit(ConstSpan /*settings*/, std::int64_t /*results*/) {}
+  /// Changes nothing that is saved.
+  virtual Advice recommend() = 0;
+  /// The next proposal takes microseconds, unless the space is huge.
+  virtual bool quick() const { return true; }
   virtual void archive(Archive& archive) = 0;
 };
 using TunerPtr = std::unique_ptr<Tuner>;

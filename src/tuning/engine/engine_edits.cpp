@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include "core/limits.hpp"
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "tuning/engine/engine.hpp"
+
+namespace rotund {
+namespace {
+
+/// The latest trials that a new tuner sees, besides the best one and the old recommendation.
+constexpr std::int64_t kReplayed = 2000;
+
+void check_finite(double loss) {
+  if (!std::isfinite(loss)) refuse("the loss must be a finite number, not {}", loss);
+}
+
+}  // namespace
+
+std::int64_t StudyEngine::add(std::span<const Measurement> measurements) {
+  std::vector<Vector> all;
+  all.reserve(measurements.size());
+  for (const Measurement& measurement : measurements) {
+    check_finite(measurement.loss.value_or(0));
+    all.push_back(space().settings_of(measurement.parameters, false));
+  }
+  store_.upgrade();
+  const std::int64_t first = asked_;
+  const Receipt none;
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const Trial trial{.id = asked_++,
+                      .origin = Origin::kAdded,
+                      .asked_at = clock_(),
+                      .settings = all[k],
+                      .receipt = &none};
+    store_.add(trial);
+    const std::optional<double> loss = measurements[k].loss;
+    const Result result{loss.value_or(0)};
+    close(trial, loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
+  }
+  return first;
+}
+
+void StudyEngine::enqueue(const NamedValues& values) {
+  Vector settings = space().settings_of(values, true);
+  if (enqueued_.size() >= limits::kEnqueued)
+    refuse("{} settings are enqueued, which is the limit; ask for some first",
+           readable(limits::kEnqueued));
+  store_.upgrade();
+  enqueued_.push_back(std::move(settings));
+}
+
+void StudyEngine::teach_again(Edition& edition, std::int64_t id) {
+  if (id < 0) return;
+  if (id >= store_.first_kept())
+    return store_.visit(id, 1, [&](const Trial& trial) { teach(edition, trial); });
+  if (id != best().id) return;
+  const Result result{best().loss};
+  teach(edition, {.id = id, .fate = Fate::kTold, .settings = best().settings, .result = &result});
+}
+
+void StudyEngine::correct(std::int64_t id, double loss) {
+  check_finite(loss);
+  if (known_trial(id).fate != Fate::kTold)
+    refuse(ErrorCode::kConflict, "ask {} has no loss to correct", id);
+  const Result result{loss};
+  edition_.tuner->check(result);
+  store_.close(id, Fate::kTold, &result);
+  // Subtracting a wild value would leave its rounding error behind.
+  trend_ = {};
+  store_.visit_losses([&](std::int64_t told, double value) { trend_.add(told, value); });
+  const Best before = best_.value_or(Best());
+  best_.reset();
+  if (best().id == before.id && best().settings.empty()) best_->settings = before.settings;
+  for (const std::int64_t changed : {id, best().id}) {
+    edition_.tuner->forget(changed);
+    teach_again(edition_, changed);
+  }
+}
+
+void StudyEngine::change(Edition next) {
+  next.definition.first_id = asked_;
+  std::deque<Vector> still_enqueued;
+  if (next.space) {
+    const std::int64_t first = std::max(store_.first_kept(), asked_ - kReplayed);
+    if (best().id < first) teach_again(next, best().id);
+    store_.visit(first, kReplayed, [&](const Trial& trial) {
+      if (trial.fate != Fate::kOpen) teach(next, trial);
+    });
+    const auto advised =
+        next.space->carried_over(spaces_.back(), edition_.tuner->recommend().settings);
+    if (advised) next.tuner->inherit(*advised, told_);
+    for (const Vector& settings : enqueued_) {
+      const std::optional<Vector> carried = next.space->carried_over(spaces_.back(), settings);
+      if (carried && !next.space->fault_of(*carried)) still_enqueued.push_back(*carried);
+    }
+  }
+  store_.upgrade();
+  store_.redefine(next.definition);
+  unsure_of_edition_ = true;
+  std::vector<Definition> all = definitions_;
+  all.push_back(next.definition);
+  enqueued_ = std::move(still_enqueued);
+  adopt(std::move(all), std::move(next));
+}
+
+}  // namespace rotund

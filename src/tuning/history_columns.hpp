@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tuning/engine/definition.hpp"
+
+namespace rotund {
+
+const char* name_of(Fate fate);
+
+/// The columns of a study's history: five of its own, and one for each parameter that it ever had.
+class HistoryColumns {
+ public:
+  static constexpr std::size_t kOwn = 5;
+
+  explicit HistoryColumns(const std::vector<Definition>& definitions);
+
+  const std::vector<std::string>& names() const { return names_; }
+  /// One for each column after the study's own, valid until the next call.
+  const std::vector<std::optional<Value>>& values(const PastAsk& ask);
+
+  std::string csv_header() const;
+  std::string csv_row(const PastAsk& ask);
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<std::int64_t> first_ids_;
+  /// For each definition, where its coordinates go.
+  std::vector<std::vector<std::size_t>> places_;
+  std::vector<std::optional<Value>> values_;
+};
+
+/// A parameter's name, unless one of the history's own columns has that.
+std::string column_name(const std::string& parameter);
+
+}  // namespace rotund

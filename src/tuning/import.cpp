@@ -1,0 +1,144 @@
+#include "tuning/import.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/refuse.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "io/text_rows.hpp"
+#include "tuning/history_columns.hpp"
+#include "tuning/open_study.hpp"
+#include "tuning/space/values.hpp"
+
+namespace rotund {
+namespace {
+
+/// Without the apostrophe that keeps a spreadsheet from running it.
+std::string_view unguarded(std::string_view cell) {
+  const bool guarded = cell.starts_with('\'') && csv_text(cell.substr(1)).find('\'') <= 1;
+  return cell.substr(guarded ? 1 : 0);
+}
+
+/// A column in the name's own letter case wins.
+std::optional<std::size_t> column_of(const Cells& header, const std::string& name) {
+  auto found = std::ranges::find(header, name, unguarded);
+  if (found == header.end())
+    found = std::ranges::find_if(
+        header, [&](std::string_view cell) { return same_name(unguarded(cell), name); });
+  return found == header.end() ? std::nullopt : std::optional<std::size_t>(found - header.begin());
+}
+
+std::optional<std::size_t> column_for(const Cells& header, const Parameter& parameter) {
+  const auto exported = column_of(header, column_name(parameter.name));
+  return exported ? exported : column_of(header, parameter.name);
+}
+
+class MeasurementReader {
+ public:
+  MeasurementReader(const Space& space, const ImportOptions& options)
+      : space_(space),
+        options_(options),
+        rows_(options.table, [&](const Cells& cells) { return known_names(cells); }) {
+    const Cells header(rows_.header().begin(), rows_.header().end());
+    const auto needed = [&](std::optional<std::size_t> column, const std::string& name,
+                            std::vector<Remedy> remedies) {
+      if (!column)
+        refuse_with(std::move(remedies), "{} has no column '{}'", options.table.string(),
+                    excerpt(name));
+      const auto same = [&](std::string_view cell) { return cell == header[*column]; };
+      if (std::ranges::count_if(header, same) > 1)
+        refuse("{} has two columns '{}'", options.table.string(), excerpt(name));
+      return *column;
+    };
+    loss_ = needed(column_of(header, options.loss_column), options.loss_column,
+                   {{"; name that of the losses with ", "loss"}});
+    state_ = column_of(header, "state");
+    for (std::size_t i = 0; i < space.size(); ++i) {
+      const Parameter& parameter = (*space.parameters())[i];
+      const auto column = columns_.emplace_back(column_for(header, parameter));
+      if (space.axes()[i].kind() != Axis::Kind::kFixed && parameter.when.empty())
+        needed(column, parameter.name, {});
+      if (column == state_) state_.reset();
+    }
+  }
+
+  std::vector<Measurement> read(std::size_t& skipped) {
+    std::vector<Measurement> all;
+    while (const Cells* row = rows_.next()) {
+      Cells cells = *row;
+      const std::size_t width = rows_.header().size();
+      if (cells.size() > width &&
+          !std::ranges::all_of(std::span(cells).subspan(width), &std::string_view::empty))
+        refuse("{}: the row has more cells than the header", rows_.place());
+      cells.resize(width);
+      std::optional<Measurement> measurement = measurement_of(cells);
+      measurement ? all.push_back(*std::move(measurement)) : void(++skipped);
+    }
+    rows_.finish();
+    return all;
+  }
+
+ private:
+  std::size_t known_names(const Cells& cells) const {
+    const auto named = [&](const Parameter& parameter) {
+      return column_for(cells, parameter).has_value();
+    };
+    return static_cast<std::size_t>(std::ranges::count_if(*space_.parameters(), named)) +
+           (column_of(cells, options_.loss_column) ? 1 : 0);
+  }
+
+  std::optional<Measurement> measurement_of(const Cells& cells) {
+    const std::string state = state_ ? lowercase(cells[*state_]) : "";
+    if (state == "pending" || state == "abandoned" || state == "expired") return std::nullopt;
+    Measurement measurement;
+    if (state != "failed") {
+      if (is_missing(cells[loss_]) && options_.skip_missing) return std::nullopt;
+      if (is_missing(cells[loss_])) refuse_missing(rows_.place() + ", the loss");
+      measurement.loss = rows_.number(cells[loss_]).value_or(std::nan(""));
+      if (!std::isfinite(*measurement.loss))
+        refuse("{}: the loss '{}' is not a finite number", rows_.place(), excerpt(cells[loss_]));
+    }
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (!columns_[i]) continue;
+      const Parameter& parameter = (*space_.parameters())[i];
+      const std::string text(unguarded(cells[*columns_[i]]));
+      const bool is_choice = !parameter.choices.empty() && setting_of(parameter, text);
+      if (!is_choice && is_missing(text)) continue;
+      const std::optional<double> number = is_choice ? std::nullopt : rows_.number(text);
+      measurement.parameters.emplace_back(parameter.name, number ? Value(*number) : Value(text));
+    }
+    try {
+      space_.settings_of(measurement.parameters, false);
+    } catch (const Error& error) {
+      if (options_.skip_outside) return std::nullopt;
+      refuse_with({{". Leave such rows out with ", "outside", "skip"}}, "{}: {}", rows_.place(),
+                  error.what());
+    }
+    return measurement;
+  }
+
+  const Space& space_;
+  const ImportOptions& options_;
+  TextRows rows_;
+  std::size_t loss_ = 0;
+  std::optional<std::size_t> state_;
+  std::vector<std::optional<std::size_t>> columns_;
+};
+
+}  // namespace
+
+ImportSummary import_table(Study& study, const ImportOptions& options) {
+  // A space of its own, so that reading holds up nobody.
+  const Edition edition = stored_edition(internals(study).definition(), study.options().set.custom);
+  if (!edition.space) refuse("importing needs a study with named parameters");
+  ImportSummary summary;
+  const std::vector<Measurement> all =
+      MeasurementReader(*edition.space, options).read(summary.skipped);
+  if (all.empty()) refuse("{} has no rows to add", options.table.string());
+  study.add_many(all);
+  summary.added = all.size();
+  return summary;
+}
+
+}  // namespace rotund

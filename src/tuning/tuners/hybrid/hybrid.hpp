@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tuning/space/space.hpp"
+#include "tuning/tuners/tuner.hpp"
+
+namespace rotund {
+
+/// A model while results are few, and probes in a moving ellipsoid once they are many.
+/// docs/hybrid.md explains it. `space` must outlive it.
+TunerPtr make_hybrid(const Space& space, std::uint64_t seed, bool maximize);
+
+}  // namespace rotund

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "tuning/tuners/hybrid/readings.hpp"
+#include "tuning/tuners/hybrid/surface.hpp"
+
+namespace rotund::hybrid {
+
+/// What a model keeps from one fit to the next.
+struct Beliefs {
+  static constexpr std::size_t kWarps = 3;
+
+  explicit Beliefs(const Space& space);
+  void archive(Archive& archive);
+
+  std::array<Vector, kWarps> shapes;
+  Vector hazard_shape;
+  std::uint64_t warp = 0;
+  /// The count of closed trials at which to fit again.
+  double due = 0;
+};
+
+/// The loss and the chance of getting none, over some sites. The losses are warped, in the way that
+/// the evidence favours, so that a few huge ones do not hide the differences among the rest.
+class LossModel {
+ public:
+  /// At least one site has a loss. With `refit`, it improves the beliefs first.
+  LossModel(const View& view, const std::vector<const Site*>& sites, Beliefs& beliefs, bool refit);
+
+  Surface& surface() { return *surface_; }
+  const Surface& surface() const { return *surface_; }
+  /// From a value of the surface.
+  double loss_of(double value) const;
+  /// From 0 to 1.
+  double hazard(ConstSpan point) const;
+  bool has_hazards() const { return hazard_.has_value(); }
+
+ private:
+  double warped(double loss) const;
+  /// Returns minus the log of the warp's Jacobian, or infinity if it does not apply.
+  double prepare(std::size_t warp, Sample& sample);
+
+  std::vector<const Site*> told_;
+  double least_ = 0, range_ = 1, middle_ = 0;
+  bool few_values_ = false;
+  std::size_t warp_ = 0;
+  double level_ = 0, spread_ = 1;
+  std::optional<Surface> surface_, hazard_;
+};
+
+}  // namespace rotund::hybrid

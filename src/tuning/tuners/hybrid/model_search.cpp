@@ -1,0 +1,166 @@
+#include "tuning/tuners/hybrid/model_search.hpp"
+
+#include <algorithm>
+
+namespace rotund::hybrid {
+namespace {
+
+constexpr double kMostOpen = 48;  // beyond these, the model has nothing more to say
+constexpr std::uint64_t kLongWay = 1500;
+constexpr double kNarrowestInNoise = 0.015;
+constexpr std::size_t kReceiptSize = 6;
+
+double free_axes(const Space& space) {
+  return static_cast<double>(std::ranges::count_if(
+      space.axes(), [](const Axis& axis) { return axis.kind() != Axis::Kind::kFixed; }));
+}
+
+}  // namespace
+
+double time_to_explore(const Outlook& outlook) {
+  if (!outlook.left) return 1;
+  const auto left = static_cast<double>(*outlook.left - 1);
+  return std::min(1.0, 4 * left / (left + 1 + static_cast<double>(outlook.spent)));
+}
+
+ModelSearch::ModelSearch(const Space& space, const Random& random)
+    : space_(space),
+      axes_(free_axes(space)),
+      has_numbers_(std::ranges::any_of(space.axes(), &Axis::numeric)),
+      readings_(space),
+      random_(random),
+      wide_(space),
+      close_(space),
+      centre_(space.size()),
+      trust_(axes_) {
+  space.encode(space.start(), centre_);
+  start_ = centre_;
+}
+
+void ModelSearch::propose(const Outlook& outlook, ConstSpan repeat, Span settings,
+                          Receipt& receipt) {
+  const Survey survey(readings_);
+  // With noise and a long way to go, the model should only give the probes a safe start.
+  trust_.steer(outlook.aim == Aim::kLive || (!survey.quiet() && outlook.left > kLongWay));
+  StepNote note;
+  if (repeat.empty()) {
+    std::ranges::copy(choose(outlook, survey, note).settings, settings.begin());
+  } else {
+    std::ranges::copy(repeat, settings.begin());
+  }
+  receipt.insert(receipt.end(), {readings_.open(settings), static_cast<double>(note.step),
+                                 note.reference, note.allowance, note.noise, note.length});
+}
+
+Candidate ModelSearch::choose(const Outlook& outlook, const Survey& survey, StepNote& note) {
+  if (readings_.count() == 0) return {space_.start(), start_};
+  if (needs_blind_steps(survey)) return blind_step(survey);
+  if (!trust_.can_risk_a_failure()) {
+    note.step = Step::kSafe;
+    return safe_step(survey);
+  }
+  if (needs_the_start_again(survey)) return candidate_at(survey.sites().front());
+  std::optional<Candidate> next;
+  if (survey.quiet()) next = stay_close(outlook, survey, note);
+  if (!next) next = wide_step(outlook, survey, note);
+  if (next) return *next;
+  note = {};
+  return trust_.thrifty() && survey.open() == 0 ? candidate_at(*survey.ranked().front())
+                                                : blind_step(survey);
+}
+
+bool ModelSearch::needs_blind_steps(const Survey& survey) const {
+  if (survey.ranked().empty() || survey.open() > kMostOpen) return true;
+  const double wanted = trust_.thrifty() ? 3 : std::min(axes_ + 1, 5.0);
+  // A space may have too few settings that work.
+  return static_cast<double>(survey.ranked().size()) < wanted && readings_.closed() < 4 * wanted;
+}
+
+/// A few repeats keep the model from taking noise for shape.
+bool ModelSearch::needs_the_start_again(const Survey& survey) const {
+  const Site& first = survey.sites().front();
+  return !survey.quiet() && survey.open() == 0 &&
+         survey.repeats() < std::min(3.0, readings_.closed() / 8) && !first.losses.empty() &&
+         first.legal;
+}
+
+/// A close step, or the best settings again where no step is worth its cost. Nothing if it is the
+/// turn of a wide step.
+std::optional<Candidate> ModelSearch::stay_close(const Outlook& outlook, const Survey& survey,
+                                                 StepNote& note) {
+  const bool thrifty = trust_.thrifty(), paying = trust_.close_steps_pay();
+  double wide_chance = thrifty ? trust_.wide_chance() : 1;
+  if (has_numbers_) wide_chance = trust_.wide_chance() * time_to_explore(outlook);
+  if (random_.uniform() <= wide_chance) return std::nullopt;
+  std::optional<Candidate> next;
+  if (has_numbers_ && (paying || !thrifty || trust_.close_radius() > 1e-4))
+    next = close_step(outlook, survey, note);
+  const bool worthwhile = next && (paying || note.length <= 2 * trust_.close_radius());
+  if (worthwhile || !thrifty || survey.open() > 0) return next;
+  note = {};
+  return candidate_at(*survey.ranked().front());
+}
+
+void ModelSearch::observe(const Trial& trial, ConstSpan receipt, double loss) {
+  if (receipt.empty()) return readings_.close(std::nullopt, trial, loss);
+  Archive::require(receipt.size() == kReceiptSize);
+  readings_.close(receipt[0], trial, loss);
+  trust_.judge({static_cast<Step>(stored_index(receipt[1], 4)), receipt[2], receipt[3], receipt[4],
+                receipt[5]},
+               trial.fate, loss);
+}
+
+double ModelSearch::noise_share() const { return std::exp(wide_.shapes[wide_.warp].back()); }
+
+void ModelSearch::forget(std::int64_t id) {
+  readings_.forget(id);
+  wide_ = close_ = Beliefs(space_);
+}
+
+std::optional<ModelSearch::Estimate> ModelSearch::recommend() const {
+  const Survey survey(readings_);
+  if (survey.ranked().empty()) return std::nullopt;
+  Beliefs beliefs = wide_;
+  LossModel model = wide_model(survey, beliefs);
+  Candidate centre = find_centre(survey, model);
+  return Estimate{std::move(centre.settings), model.loss_of(model.surface().mean(centre.point)),
+                  model.surface().noise_variance()};
+}
+
+std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
+  const Survey survey(readings_);
+  if (survey.ranked().empty()) return std::nullopt;
+  LossModel model = wide_model(survey, wide_);
+  Handover handover{find_centre(survey, model)};
+  Surface& surface = model.surface();
+  surface.set_base(handover.centre.point);
+  const double level = surface.mean(handover.centre.point), results = readings_.closed();
+  handover.noise =
+      model.loss_of(level + std::sqrt(surface.noise_variance())) - model.loss_of(level);
+  handover.start_loss = model.loss_of(surface.mean(start_));
+  handover.lost_by_chance = trust_.chance_of_failure();
+  const bool live = outlook.aim == Aim::kLive;
+  // Probes may cost a share of the noise or, without any, of what has been gained.
+  if (!survey.quiet()) {
+    handover.results = results;
+    measure(space_, model, handover.noise * (live ? 0.3 / std::sqrt(results) : 0.3),
+            live ? 0.08 : 0.1, handover);
+    // Probes soon feel that they are too wide, but noise hides that they are too narrow.
+    for (double& width : handover.widths) width = std::max(width, kNarrowestInNoise);
+  } else if (live) {
+    const double gain = survey.first_loss() - survey.ranked().front()->mean();
+    measure(space_, model, gain * 0.1 / axes_, std::min(trust_.close_radius() * 0.3, 0.03),
+            handover);
+  } else {
+    measure(space_, model, HUGE_VAL, 0.1, handover);
+    handover.survey = std::min(0.7 * static_cast<double>(outlook.left.value_or(5000)), 400 * axes_);
+  }
+  readings_.clear();
+  return handover;
+}
+
+void ModelSearch::archive(Archive& archive) {
+  archive(readings_, random_, wide_, close_, centre_, trust_);
+}
+
+}  // namespace rotund::hybrid

@@ -1,0 +1,87 @@
+#include "tuning/tuners/hybrid/readings.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace rotund::hybrid {
+namespace {
+
+constexpr std::size_t kRoom = 600;
+// What is left once that is full.
+constexpr std::size_t kLatestKept = 300, kBestKept = 100;
+
+}  // namespace
+
+double Site::mean() const {
+  double mean = 0, count = 0;
+  for (const double loss : losses) mean += (loss - mean) / ++count;
+  return mean;
+}
+
+Readings::Reading& Readings::add(ConstSpan settings) {
+  if (all_.size() >= kRoom) thin();
+  Reading& reading = all_.emplace_back(Reading{.ticket = count_++,
+                                               .settings = {settings.begin(), settings.end()},
+                                               .point = Vector(settings.size())});
+  space_->encode(settings, reading.point);
+  return reading;
+}
+
+void Readings::thin() {
+  const auto latest = all_.end() - kLatestKept;
+  std::ranges::stable_sort(all_.begin(), latest, {}, [](const Reading& one) {
+    return one.fate == Fate::kTold ? one.loss : HUGE_VAL;
+  });
+  all_.erase(all_.begin() + kBestKept, latest);
+  std::ranges::sort(all_, {}, &Reading::ticket);
+}
+
+double Readings::open(ConstSpan settings) { return add(settings).ticket; }
+
+void Readings::close(std::optional<double> ticket, const Trial& trial, double loss) {
+  const auto known = ticket ? std::ranges::find(all_, *ticket, &Reading::ticket) : all_.end();
+  Reading& reading = known != all_.end() ? *known : add(trial.settings);
+  reading.id = trial.id;
+  reading.fate = trial.fate;
+  reading.loss = trial.fate == Fate::kTold ? loss : 0;
+  reading.legal = ticket || !space_->fault_of(trial.settings);
+  closed_ += 1;
+}
+
+void Readings::forget(std::int64_t id) {
+  std::erase_if(all_, [&](const Reading& reading) { return reading.id == id; });
+}
+
+std::vector<Site> Readings::sites() const {
+  std::vector<Site> sites;
+  const auto before = [](const Reading* a, const Reading* b) { return a->point < b->point; };
+  std::map<const Reading*, std::size_t, decltype(before)> places;
+  for (const Reading& reading : all_) {
+    const auto [place, fresh] = places.emplace(&reading, sites.size());
+    Site& site =
+        fresh ? sites.emplace_back(Site{reading.settings, reading.point}) : sites[place->second];
+    reading.fate == Fate::kTold ? site.losses.push_back(reading.loss)
+                                : void(++(reading.fate == Fate::kOpen ? site.open : site.missing));
+    site.failed = site.failed || reading.fate == Fate::kFailed;
+    site.legal = reading.legal;
+    site.time = (reading.ticket + 1) / count_;
+  }
+  return sites;
+}
+
+void Readings::archive(Archive& archive) {
+  archive(count_, closed_);
+  all_.resize(archive.count(all_.size(), 8 * space_->size()));
+  for (Reading& reading : all_) {
+    reading.settings.resize(space_->size());
+    archive(reading.id, reading.ticket, reading.loss, reading.fate, reading.legal,
+            reading.settings);
+    if (!archive.loading()) continue;
+    reading.point.resize(space_->size());
+    space_->encode(reading.settings, reading.point);
+    Archive::require(
+        std::isfinite(reading.loss + reading.ticket + dot(reading.point, reading.point)));
+  }
+}
+
+}  // namespace rotund::hybrid

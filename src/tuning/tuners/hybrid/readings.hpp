@@ -1,0 +1,58 @@
+#pragma once
+
+#include "tuning/space/space.hpp"
+#include "tuning/tuners/trial.hpp"
+
+namespace rotund::hybrid {
+
+/// All the readings of the same settings. It is a view, valid until they change.
+struct Site {
+  ConstSpan settings, point;
+  Vector losses;
+  /// Those that failed or were lost, and those still awaited.
+  double missing = 0, open = 0;
+  bool failed = false, legal = true;
+  /// Of the latest.
+  double time = 0;
+
+  double mean() const;
+};
+
+/// A bounded record of trials, for the model.
+class Readings {
+ public:
+  explicit Readings(const Space& space) : space_(&space) {}
+
+  /// Returns its ticket.
+  double open(ConstSpan settings);
+  /// `ticket` is that of `open`, or nothing for a trial from elsewhere.
+  void close(std::optional<double> ticket, const Trial& trial, double loss);
+  void forget(std::int64_t id);
+  void clear() { all_ = {}; }
+
+  /// In the order of their first readings.
+  std::vector<Site> sites() const;
+  /// Of all that there have been.
+  double count() const { return count_; }
+  double closed() const { return closed_; }
+
+  void archive(Archive& archive);
+
+ private:
+  struct Reading {
+    std::int64_t id = -1;
+    double ticket = 0, loss = 0;
+    Fate fate = Fate::kOpen;
+    bool legal = true;
+    Vector settings, point;
+  };
+
+  Reading& add(ConstSpan settings);
+  void thin();
+
+  const Space* space_;
+  std::vector<Reading> all_;
+  double count_ = 0, closed_ = 0;
+};
+
+}  // namespace rotund::hybrid
