@@ -178,8 +178,9 @@ Study Study::load(std::string_view bytes, std::shared_ptr<const ActionSet> custo
   for (const std::string& each : sealed)
     unseal(each, [&](Archive& archive) { archive(definitions.emplace_back()); });
   Archive::require(!definitions.empty());
-  auto study = std::make_unique<OpenStudy>(definitions,
-                                           stored_edition(definitions.back(), custom_set), nullptr);
+  const auto custom = std::move(custom_set);
+  auto study =
+      std::make_unique<OpenStudy>(definitions, stored_edition(definitions.back(), custom), nullptr);
   auto& memory = dynamic_cast<MemoryStore&>(study->store());
   memory.restore(definitions, format);
   study->transact(Access::kRead, [&](StudyEngine& engine) {

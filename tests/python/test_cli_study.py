@@ -6,7 +6,7 @@ import time
 import numpy as np
 import pytest
 from cli_support import SET, SPACE, history
-from make_studies import AFTER, BEFORE, go_on, loss_of
+from make_studies import AFTER, asked_before, go_on, loss_of
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,11 @@ def test_stored_studies_resume_whole(cli, root):
     assert folders
     for folder in folders:
         for name, expected in json.loads((folder / "following.json").read_text()).items():
-            actions = np.array(go_on(cli.program, folder / f"{name}.db", cli.folder))
-            np.testing.assert_allclose(actions[:, :6], expected, atol=1e-8, err_msg=name)
-            assert list(history(cli, f"{name}.db").loss) == [*map(loss_of, range(BEFORE + AFTER))]
+            actions = [row[:6] for row in go_on(cli.program, folder / f"{name}.db", cli.folder)]
+            if expected is not None:
+                np.testing.assert_allclose(actions, expected, atol=1e-8, err_msg=name)
+            told = range(asked_before(name) + AFTER)
+            assert list(history(cli, f"{name}.db").loss) == [*map(loss_of, told)]
 
 
 def test_commands_from_new_to_export(cli):

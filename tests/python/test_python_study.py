@@ -10,7 +10,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from make_studies import BEFORE, LEFT_OPEN, loss_of
+from make_studies import asked_before, left_open, loss_of
 from python_support import Ball, bowl, play, python
 
 import rotund
@@ -176,8 +176,8 @@ def test_a_damaged_pickle_is_refused():
 def test_a_study_of_the_first_format_resumes_whole(root, tmp_path):
     folder = root / "tests/fixtures/studies-format-1"
     with Study(path=shutil.copy(folder / "triples.db", tmp_path)) as study:
-        study.tell(LEFT_OPEN, loss_of(LEFT_OPEN))
-        assert study.to_frame()["loss"].tolist() == [loss_of(id) for id in range(BEFORE)]
+        study.tell(left_open("triples"), loss_of(left_open("triples")))
+        assert study.to_frame()["loss"].tolist() == [*map(loss_of, range(asked_before("triples")))]
         for expected in json.loads((folder / "following.json").read_text())["triples"]:
             ask = study.ask()
             assert ask.action == pytest.approx(expected)

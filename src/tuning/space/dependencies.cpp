@@ -53,7 +53,7 @@ Dependencies::Dependencies(const std::vector<Parameter>& parameters) {
              excerpt(parameters[rule.child].name), limits::kNesting);
     }
   }
-  std::ranges::stable_sort(rules_, {}, [&](const Rule& rule) { return depths[rule.child]; });
+  std::ranges::sort(rules_, {}, [&](const Rule& rule) { return depths[rule.child]; });
 }
 
 void Dependencies::apply(Span settings) const {

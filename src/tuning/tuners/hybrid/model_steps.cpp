@@ -1,5 +1,6 @@
 // The four kinds of step among which ModelSearch chooses, and the models that they follow.
 #include <algorithm>
+#include <ranges>
 
 #include "tuning/tuners/hybrid/model_search.hpp"
 
@@ -16,8 +17,8 @@ void anticipate(Surface& surface, const Survey& survey) {
   for (const Site& site : survey.sites()) {
     if (site.open > 0) surface.anticipate(site.point);
   }
-  for (auto site = survey.sites().rbegin(); site != survey.sites().rend(); ++site) {
-    if (site->open == 0 && site->losses.empty()) surface.anticipate(site->point);
+  for (const Site& site : std::views::reverse(survey.sites())) {
+    if (site.open == 0 && site.losses.empty()) surface.anticipate(site.point);
   }
 }
 

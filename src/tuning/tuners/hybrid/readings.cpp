@@ -29,8 +29,8 @@ Readings::Reading& Readings::add(ConstSpan settings) {
 
 void Readings::thin() {
   const auto latest = all_.end() - kLatestKept;
-  std::ranges::stable_sort(all_.begin(), latest, {}, [](const Reading& one) {
-    return one.fate == Fate::kTold ? one.loss : HUGE_VAL;
+  std::ranges::sort(all_.begin(), latest, {}, [](const Reading& one) {
+    return std::pair(one.fate == Fate::kTold ? one.loss : HUGE_VAL, one.ticket);
   });
   all_.erase(all_.begin() + kBestKept, latest);
   std::ranges::sort(all_, {}, &Reading::ticket);

@@ -22,7 +22,7 @@ Survey::Survey(const Readings& readings) : sites_(readings.sites()) {
     for (const double loss : site.losses) noise_ = std::hypot(noise_, loss - mean);
     repeats_ += static_cast<double>(site.losses.size() - 1);
   }
-  std::ranges::stable_sort(ranked_, {}, &Site::mean);
+  std::ranges::sort(ranked_, {}, [](const Site* site) { return std::pair(site->mean(), site); });
   if (noise_ == 0 || ranked_.empty()) return;
   noise_ /= std::sqrt(repeats_);
   quiet_ = noise_ < kQuiet * (ranked_[ranked_.size() / 2]->mean() - ranked_[0]->mean());
