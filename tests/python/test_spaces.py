@@ -185,6 +185,19 @@ def test_an_equality_holds_and_is_searched_along():
     assert study.status().recommendation == pytest.approx([0.65, 0.35, 0], abs=0.02)
 
 
+@pytest.mark.parametrize("fixed", [P(7), P(7, step=2), P(7.5), P(7, step=0.5)])
+def test_a_fixed_number_stands_in_the_action(fixed):
+    study = rotund.Study(parameters={"x": P(min=0, max=1), "fixed": fixed})
+    for _ in range(5):
+        ask = study.ask()
+        assert ask.action[1] == ask.parameters["fixed"] == fixed.value
+
+
+def test_a_fixed_integer_keeps_all_its_digits():
+    study = rotund.Study(parameters={"x": P(min=0, max=1), "seed": P(2**62 + 1)})
+    assert study.ask().parameters["seed"] == 2**62 + 1
+
+
 @pytest.mark.parametrize(
     ("parameter", "constraint", "cause"),
     [

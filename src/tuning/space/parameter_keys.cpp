@@ -30,12 +30,21 @@ Setting write_values(const std::vector<Value>& values) {
   return list;
 }
 
+bool has_value_alone(const Parameter& parameter) {
+  return parameter.radius == 0 && !parameter.min && !parameter.max && !parameter.log &&
+         parameter.choices.empty();
+}
+
 void read_today(const Setting& value, Parameter& parameter) {
   using enum Setting::Type;
-  const bool alone = parameter.radius == 0 && !parameter.min && !parameter.max && !parameter.log;
-  // A fixed value keeps its type as the only choice.
-  if (parameter.choices.empty() && alone && value.type != kReal)
-    parameter.choices = {read_value(value)};
+  // A fixed value keeps its type: by a step where that can be exact, or else as the only choice.
+  if (has_value_alone(parameter) && value.type != kReal) {
+    if (value.type == kWhole && std::abs(value.number()) < 1e15) {
+      parameter.step = 1;
+    } else {
+      parameter.choices = {read_value(value)};
+    }
+  }
   if (parameter.choices.empty()) {
     parameter.value = value.number();
     return;
@@ -49,7 +58,8 @@ void read_step(const Setting& given, Parameter& parameter) {
   const double step = given.number({0, 1e100, true});
   const double anchor = parameter.has_value ? parameter.value : parameter.min.value_or(0);
   const bool whole = step == std::floor(step) && anchor == std::floor(anchor) && step <= 1e15;
-  whole ? void(parameter.step = static_cast<std::int64_t>(step)) : void(parameter.real_step = step);
+  parameter.step = whole ? static_cast<std::int64_t>(step) : 0;
+  parameter.real_step = whole ? 0 : step;
 }
 
 std::vector<Condition> read_conditions(const Setting& table) {
@@ -105,15 +115,16 @@ Setting write_parameter(const Parameter& parameter) {
   const auto real = [](double number) { return Setting::of_real(number + 0.0); };
   Setting table{.type = Setting::Type::kTable};
   table.add("name", Setting::of_text(parameter.name));
+  const bool fixed_integer = has_value_alone(parameter) && parameter.step == 1;
   if (parameter.has_value)
-    table.add("value", parameter.choices.empty()
+    table.add("value", parameter.choices.empty() && !fixed_integer
                            ? real(parameter.value)
                            : write_value(value_of(parameter, parameter.value)));
   if (parameter.radius != 0) table.add("radius", real(parameter.radius));
   if (parameter.min) table.add("min", real(*parameter.min));
   if (parameter.max) table.add("max", real(*parameter.max));
   if (parameter.log) table.add("log", Setting::of_flag(true));
-  if (parameter.step != 0) table.add("step", Setting::of_whole(parameter.step));
+  if (parameter.step != 0 && !fixed_integer) table.add("step", Setting::of_whole(parameter.step));
   if (parameter.real_step != 0) table.add("step", real(parameter.real_step));
   if (!parameter.choices.empty()) table.add("choices", write_values(parameter.choices));
   if (parameter.when.empty()) return table;
