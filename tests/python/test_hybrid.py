@@ -115,6 +115,18 @@ def test_failures_by_chance_do_not_stall_it(aim):
     assert study.status().recommendation == pytest.approx([0.4] * 4, abs=0.1)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_good_start_is_kept_when_results_outnumber_the_model(seed):
+    gap = 6 * 0.15**2
+    parameters = {f"x{i}": P(0.55, min=-5, max=5) for i in range(6)}
+    study = rotund.Study(parameters=parameters, aim="final", budget=300, seed=seed)
+    bowl = noisy_bowl(gap / 2, seed)
+    play(study, 140, bowl)
+    for _ in range(16):
+        play(study, 10, bowl)
+        assert np.sum((study.status().recommendation - 0.4) ** 2) < 2 * gap
+
+
 def test_a_start_that_fails_is_left():
     study = rotund.Study(parameters=box(2))
     play(study, 60, lambda x: math.nan if x[0] < 0.3 else np.sum((x - 0.6) ** 2))

@@ -47,8 +47,6 @@ void Climber::begin(ConstSpan centre, ConstSpan widths, const Handover& handover
   age_ = axes_ + results * 0.15;
 }
 
-void Climber::survey(double triples) { survey_left_ = survey_length_ = triples; }
-
 void Climber::unsettle() { age_ = std::min(age_, std::max(10 * axes_, age_ / 2)); }
 
 void Climber::hold_near(ConstSpan inside) {
@@ -231,9 +229,9 @@ Vector Climber::recommend() const {
 }
 
 void Climber::archive(Archive& archive) {
-  archive(live_, start_loss_, level_, path_, wander_, survey_left_, survey_length_, centre_, home_,
-          triples_, mean_centre_, safe_centre_, mark_, travelled_, shape_, size_, mean_width_,
-          progress_, age_, in_generation_, step_variance_);
+  archive(live_, start_loss_, level_, path_, wander_, centre_, home_, triples_, mean_centre_,
+          safe_centre_, mark_, travelled_, shape_, size_, mean_width_, progress_, age_,
+          in_generation_, step_variance_);
   archive(falls_, flat_run_, small_run_, wild_run_, last_middle_, noise_, middles_, slopes_,
           curvature_, travel_, rise_, cliff_);
   Archive::require(in_generation_ >= 0 && in_generation_ < 1e9);

@@ -27,8 +27,6 @@ class Climber {
   Climber(Vector start, Vector cells);
 
   void begin(ConstSpan centre, ConstSpan widths, const Handover& handover);
-  /// Keeps the probes wide for so many triples, so that they see past ripples.
-  void survey(double triples);
   void steer(Aim aim) { live_ = aim == Aim::kLive; }
   void learn(const Triple& triple);
   /// The centre may lie a little outside the space, whose nearest point is given.
@@ -63,7 +61,6 @@ class Climber {
   void judge_travel();
   void draw_home();
   double wanted_growth();
-  double go_on_surveying(double factor);
 
   double axes_;
   Vector start_, cells_, round_, work_;
@@ -85,7 +82,6 @@ class Climber {
   double age_ = 0, in_generation_ = 0, step_variance_ = 0;
   /// The variance that noise has given the centre, along a round axis.
   double wander_ = 0;
-  double survey_left_ = 0, survey_length_ = 1;
   /// Over an edge, in this generation.
   double falls_ = 0;
   /// Triples in a row without a difference (below 0: without a probe), with tiny or huge ones.

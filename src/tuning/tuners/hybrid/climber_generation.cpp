@@ -9,7 +9,6 @@ namespace {
 
 constexpr double kNarrowest = 1e-11;
 constexpr double kShrinkAtAFall = 0.8;
-constexpr double kSurveyWidth = 0.08;
 
 }  // namespace
 
@@ -25,8 +24,8 @@ void Climber::end_generation() {
     widest = std::min(widest, std::max({0.7 * progress_, hope, 0.015}));
   }
   if (flat_run_ > 3 * kRun) widest = 2 * kWidest;
-  double factor = wanted_growth() * std::pow(kShrinkAtAFall, std::exchange(falls_, 0) / axes_);
-  if (survey_left_ > 0) factor = go_on_surveying(factor);
+  const double factor =
+      wanted_growth() * std::pow(kShrinkAtAFall, std::exchange(falls_, 0) / axes_);
 
   // A live study comes to rest on one step of a grid.
   const double cell_share =
@@ -75,17 +74,6 @@ double Climber::wanted_growth() {
   const double cost = curvature_.cost_at(size_) / slopes_.deviation(), all = budget() * axes_;
   const double rate = std::min(0.5, 0.3 * in_generation_ * all / std::sqrt(1 + all * all));
   return std::exp(rate * (budget() - cost) / (budget() + std::abs(cost)));
-}
-
-double Climber::go_on_surveying(double factor) {
-  survey_left_ -= in_generation_;
-  const double share = std::max(survey_left_, 0.0) / survey_length_;
-  if (share > 0)
-    return std::max(factor, std::min(1.5, kSurveyWidth * std::pow(share, 0.3) / mean_width_));
-  // Now down into the nearest dip.
-  centre_ = mean_centre_;
-  age_ = axes_;
-  return 0.2;
 }
 
 }  // namespace rotund::hybrid

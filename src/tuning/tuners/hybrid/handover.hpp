@@ -19,8 +19,6 @@ struct Handover {
   double noise = 0, start_loss = std::nan("");
   /// The results on which the centre rests.
   double results = 0;
-  /// The asks for which probes should stay wide.
-  double survey = 0;
   /// The share of asks that bring no result, wherever they are.
   double lost_by_chance = 0;
 };

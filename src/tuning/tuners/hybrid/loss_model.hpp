@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tuning/tuners/hybrid/readings.hpp"
 #include "tuning/tuners/hybrid/surface.hpp"
 
@@ -32,6 +34,7 @@ class LossModel {
   double loss_of(double value) const;
   /// From 0 to 1.
   double hazard(ConstSpan point) const;
+  bool has_seen(const Site& site) const { return std::ranges::find(told_, &site) != told_.end(); }
   bool has_hazards() const { return hazard_.has_value(); }
 
  private:

@@ -153,7 +153,6 @@ std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
             handover);
   } else {
     measure(space_, model, HUGE_VAL, 0.1, handover);
-    handover.survey = std::min(0.7 * static_cast<double>(outlook.left.value_or(5000)), 400 * axes_);
   }
   readings_.clear();
   return handover;

@@ -86,7 +86,8 @@ LossModel ModelSearch::wide_model(const Survey& survey, Beliefs& beliefs) const 
     // Without noise, the close steps' cluster tells the wide model little.
     if (survey.quiet()) return 1 - site.time + (distance(site.point, centre_) < 0.02 ? 1 : 0);
     if (std::ranges::equal(site.point, start_)) return 0.0;
-    return (0.02 + distance(site.point, centre_)) * (1.01 - site.time) /
+    // Under noise only the far sites show the curvature, so it is the cluster that is thinned.
+    return (1.01 - site.time) / (0.02 + distance(site.point, centre_)) /
            (static_cast<double>(site.losses.size()) + site.missing);
   };
   const bool refit = readings_.closed() >= beliefs.due;
@@ -112,6 +113,7 @@ Candidate ModelSearch::find_centre(const Survey& survey, LossModel& model) const
   const Site* best = nullptr;
   double least = HUGE_VAL;
   for (const Site* site : survey.ranked()) {
+    if (!model.has_seen(*site)) continue;
     const double value = pessimism(site->point);
     if (best == nullptr || value < least) std::tie(best, least) = std::pair(site, value);
   }

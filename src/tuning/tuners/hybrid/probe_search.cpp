@@ -53,7 +53,6 @@ void ProbeSearch::begin(const Handover& handover) {
   gather(handover.widths, widths);
   gather(handover.centre.point, draw_);
   climber_.begin(draw_, widths, handover);
-  if (handover.survey > 0) climber_.survey(handover.survey / 3);
   bandit_.begin(handover);
   anchor_ = handover.centre.settings;
 }
