@@ -172,14 +172,16 @@ void bench_durable() {
         "{:.2f})\n",
         own / least, 1e3 * own, 1e3 * least);
 
-    const auto opening = [&] {
-      return 1e3 * seconds([&] { Study({.path = folder / "study.db"}).status(); }, 20);
+    const auto report_opening = [&] {
+      const auto open = [&] { return Study({.path = folder / "study.db"}); };
+      fmt::print("  after {} asks, opening takes {:.2f} ms, and {:.2f} ms with the first status\n",
+                 study.status().asked, 1e3 * seconds([&] { open(); }, 20),
+                 1e3 * seconds([&] { open().status(); }, 20));
     };
-    const double young = opening();
-    const std::int64_t before = study.status().asked;
-    while (study.status().asked < 10 * before) batches();
-    fmt::print("  opening takes {:.2f} ms after {} asks, and {:.2f} ms after {}\n", young, before,
-               opening(), study.status().asked);
+    report_opening();
+    for (const std::int64_t before = study.status().asked; study.status().asked < 10 * before;)
+      batches();
+    report_opening();
   }
   fs::remove_all(folder);
 }

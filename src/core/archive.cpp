@@ -7,9 +7,8 @@
 
 namespace rotund {
 
-void Archive::require(bool sound) {
-  if (!sound)
-    throw Error(ErrorCode::kDamaged, "the stored state is damaged; restore it from a copy");
+void Archive::refuse_as_damaged() {
+  throw Error(ErrorCode::kDamaged, "the stored state is damaged; restore it from a copy");
 }
 
 void Archive::bytes(void* data, std::size_t size) {

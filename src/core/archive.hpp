@@ -46,11 +46,14 @@ class Archive {
   std::size_t count(std::size_t size, std::size_t item_bytes);
 
   /// Refuses loaded state for which `sound` is false.
-  static void require(bool sound);
+  static void require(bool sound) {
+    if (!sound) refuse_as_damaged();
+  }
   bool at_end() const { return unread_.empty(); }
   void require_end() const { require(unread_.empty()); }
 
  private:
+  [[noreturn]] static void refuse_as_damaged();
   void bytes(void* data, std::size_t size);
   void field(bool& flag);
   void field(std::string& text);

@@ -70,6 +70,19 @@ class EveryStore : public ::testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(All, EveryStore, ::testing::Values("memory", "sqlite"),
                          [](const auto& kind) { return kind.param; });
 
+TEST_P(EveryStore, AGlanceLeavesWhatWasLent) {
+  client.write([&] {
+    for (int k = 0; k < 3; ++k) client.add();
+    const Result result{7};
+    client.store->close(0, Fate::kTold, &result);
+    const Trial lent = client.store->find(1);
+    EXPECT_EQ(client.store->glance(0).result->loss, 7);
+    EXPECT_EQ(client.store->glance(2).fate, Fate::kOpen);
+    EXPECT_EQ(*lent.receipt, Receipt(400, 1));
+    EXPECT_EQ(Vector(lent.settings.begin(), lent.settings.end()), Vector({1, -1}));
+  });
+}
+
 TEST_P(EveryStore, KeepsTrialsAndTheirFates) {
   client.write([&] {
     for (int k = 0; k < 5; ++k) client.add();

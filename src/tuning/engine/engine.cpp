@@ -72,7 +72,7 @@ void StudyEngine::check_size(const Trial& trial) const {
 std::optional<Trial> StudyEngine::neighbour(std::int64_t id, std::int64_t offset) const {
   const std::int64_t way = offset < 0 ? -1 : 1;
   for (id += way; id >= definition().first_id && id < asked_; id += way) {
-    const Trial trial = store_.find(id);
+    const Trial trial = store_.glance(id);
     if (trial.origin == Origin::kLearner && (offset -= way) == 0) return trial;
   }
   return std::nullopt;
@@ -125,7 +125,8 @@ void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now) {
     quick_.store(edition_.tuner->quick() && !custom_set_, std::memory_order_relaxed);
 }
 
-void StudyEngine::ask(std::span<Ask> asks) {
+// `ask` and `tell` are inlined throughout: on a bare set they are short enough to feel each call.
+[[gnu::flatten]] void StudyEngine::ask(std::span<Ask> asks) {
   check_room(asks.size());
   const double now = durable_ || lifetime_ > 0 || edition_.space ? clock_() : 0;
   for (Ask& ask : asks) propose(ask, outlook(), now);
@@ -156,13 +157,13 @@ bool StudyEngine::overdue(const Trial& trial, double now) const {
          now - trial.asked_at > lifetime_;
 }
 
-void StudyEngine::check_tell(const Tell& tell, double now) {
+Trial StudyEngine::check_tell(const Tell& tell, double now) {
   using enum ErrorCode;
   if (!std::isfinite(tell.loss)) {
     refuse("the loss must be a finite number, not {}; fail or abandon an ask that has no result",
            tell.loss);
   }
-  const Trial trial = known_trial(tell.id);
+  Trial trial = known_trial(tell.id);
   if (trial.fate == Fate::kTold && trial.result->loss != tell.loss) {
     refuse(kConflict, "conflict: ask {} was already told {}, which stands unless you correct it",
            tell.id, trial.result->loss);
@@ -176,33 +177,29 @@ void StudyEngine::check_tell(const Tell& tell, double now) {
            lifetime_);
   }
   edition_.tuner->check({tell.loss});
+  return trial;
 }
 
-void StudyEngine::tell(std::span<const Tell> tells) {
+[[gnu::flatten]] void StudyEngine::tell(std::span<const Tell> tells) {
   const double now = lifetime_ > 0 ? clock_() : 0;
+  const auto take = [&](Trial&& trial, const Result& result) {
+    if (trial.fate == Fate::kOpen) close(std::move(trial), Fate::kTold, &result);
+  };
+  if (tells.size() == 1) return take(check_tell(tells[0], now), {tells[0].loss});
   for (const Tell& tell : tells) check_tell(tell, now);
-  if (tells.size() > 1) refuse_conflicts(tells);
-  for (const Tell& tell : tells) {
-    const Trial trial = store_.find(tell.id);
-    if (trial.fate != Fate::kOpen) continue;
-    const Result result{tell.loss};
-    close(trial, Fate::kTold, &result);
-  }
+  refuse_conflicts(tells);
+  for (const Tell& tell : tells) take(store_.find(tell.id), {tell.loss});
 }
 
-void StudyEngine::close(Trial trial, Fate fate, const Result* result) {
+void StudyEngine::close(Trial&& trial, Fate fate, const Result* result) {
   check_size(trial);
-  // The tuner's look-ups would overwrite what the store lent.
-  receipt_ = *trial.receipt;
-  settings_.assign(trial.settings.begin(), trial.settings.end());
-  trial.receipt = &receipt_;
-  trial.settings = settings_;
+  const bool waited = !trial.receipt->empty();
   trial.fate = fate;
   trial.result = result;
   const bool own = trial.origin == Origin::kLearner && trial.id >= definition().first_id;
   own ? edition_.tuner->observe(*this, trial) : teach(edition_, trial);
   store_.close(trial.id, fate, result);
-  if (!receipt_.empty()) --waiting_;
+  if (waited) --waiting_;
   if (result == nullptr) {
     ++(fate == Fate::kFailed ? failed_ : fate == Fate::kExpired ? expired_ : abandoned_);
     return;

@@ -75,8 +75,8 @@ class StudyEngine final : private History {
   void propose(Ask& ask, const Outlook& outlook, double now);
   Trial known_trial(std::int64_t id);
   bool overdue(const Trial& trial, double now) const;
-  void check_tell(const Tell& tell, double now);
-  void close(Trial trial, Fate fate, const Result* result);
+  Trial check_tell(const Tell& tell, double now);
+  void close(Trial&& trial, Fate fate, const Result* result);
   /// Shows a closed trial of any edition to `edition`'s tuner, as one that it did not propose.
   void teach(Edition& edition, Trial trial) const;
   void teach_again(Edition& edition, std::int64_t id);
@@ -101,7 +101,6 @@ class StudyEngine final : private History {
   std::atomic<std::size_t> dimension_ = 0;
   std::atomic<bool> quick_ = false;
   Receipt receipt_;
-  Vector settings_;
 
   std::int64_t asked_ = 0, told_ = 0, abandoned_ = 0, expired_ = 0, failed_ = 0;
   /// Open asks with a receipt. The others cost the learner nothing, so they have no limit.

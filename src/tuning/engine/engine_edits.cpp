@@ -36,7 +36,7 @@ std::int64_t StudyEngine::add(std::span<const Measurement> measurements) {
     store_.add(trial);
     const std::optional<double> loss = measurements[k].loss;
     const Result result{loss.value_or(0)};
-    close(trial, loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
+    close(Trial(trial), loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
   }
   return first;
 }

@@ -46,6 +46,8 @@ class Store {
   /// With its settings if it is open and has named parameters. Only ids that were added are looked
   /// up.
   virtual Trial find(std::int64_t id) = 0;
+  /// Without settings or a receipt, so that those which `find` lent stay valid.
+  virtual Trial glance(std::int64_t id) = 0;
   /// Of an open trial, or of a told one whose loss is replaced. `result` is null unless it was
   /// told.
   virtual void close(std::int64_t id, Fate fate, const Result* result) = 0;

@@ -13,6 +13,7 @@ class Ball {
  public:
   Ball(std::vector<Parameter> parameters, GeometryPtr set);
 
+  bool bare() const { return parameters_.empty(); }
   /// Moves a point of the set within the hard bounds, without leaving the set.
   void confine(Span point) const;
   /// For a confined point. Steps round to the nearest, or with `random` up or down without bias,

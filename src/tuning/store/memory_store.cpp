@@ -66,7 +66,7 @@ double MemoryStore::fill_slot(double asked_at, const Receipt& receipt, ConstSpan
   Slot& slot = slots_[number];  // slots go round, so nothing is allocated
   slot.asked_at = asked_at;
   slot.receipt = receipt;
-  slot.settings.assign(settings.begin(), settings.end());
+  settings.empty() ? slot.settings.clear() : slot.settings.assign(settings.begin(), settings.end());
   return static_cast<double>(number);
 }
 
@@ -74,7 +74,8 @@ void MemoryStore::free_slot(double number) {
   if (number != 0) free_slots_.push_back(static_cast<std::size_t>(number));
 }
 
-void MemoryStore::add(const Trial& trial) {
+// These four are inlined throughout, as the engine's `ask` and `tell` are.
+[[gnu::flatten]] void MemoryStore::add(const Trial& trial) {
   values_.push_back(
       fill_slot(trial.asked_at, *trial.receipt, room_ > 0 ? trial.settings : ConstSpan()));
   marks_.push_back(Mark{Fate::kOpen, trial.origin});
@@ -85,17 +86,19 @@ void MemoryStore::add(const Trial& trial) {
   recent_.push_back({trial.asked_at, trial.explore, std::move(buffer)});
 }
 
-Trial MemoryStore::find(std::int64_t id) {
+[[gnu::flatten]] Trial MemoryStore::glance(std::int64_t id) {
   const Mark mark = marks_[static_cast<std::size_t>(id)];
-  const double value = values_[static_cast<std::size_t>(id)];
-  if (mark.fate != Fate::kOpen) {
-    found_.loss = value;
-    return {.id = id,
-            .fate = mark.fate,
-            .origin = mark.origin,
-            .result = mark.fate == Fate::kTold ? &found_ : nullptr};
-  }
-  const Slot& slot = slots_[static_cast<std::size_t>(value)];
+  found_.loss = values_[static_cast<std::size_t>(id)];
+  return {.id = id,
+          .fate = mark.fate,
+          .origin = mark.origin,
+          .result = mark.fate == Fate::kTold ? &found_ : nullptr};
+}
+
+[[gnu::flatten]] Trial MemoryStore::find(std::int64_t id) {
+  const Mark mark = marks_[static_cast<std::size_t>(id)];
+  if (mark.fate != Fate::kOpen) return glance(id);
+  const Slot& slot = slots_[static_cast<std::size_t>(values_[static_cast<std::size_t>(id)])];
   return {.id = id,
           .origin = mark.origin,
           .asked_at = slot.asked_at,
@@ -103,11 +106,11 @@ Trial MemoryStore::find(std::int64_t id) {
           .receipt = &slot.receipt};
 }
 
-void MemoryStore::close(std::int64_t id, Fate fate, const Result* result) {
+[[gnu::flatten]] void MemoryStore::close(std::int64_t id, Fate fate, const Result* result) {
   const auto index = static_cast<std::size_t>(id);
   double& value = values_[index];
   const double slot = marks_[index].fate == Fate::kOpen ? value : 0;
-  if (undoes_)
+  if (undoes_) [[unlikely]]
     closed_.push_back({index, marks_[index].fate, value, slots_[static_cast<std::size_t>(slot)]});
   free_slot(slot);
   value = result != nullptr ? result->loss : 0;

@@ -26,6 +26,7 @@ class MemoryStore final : public Store {
   std::int64_t size() override { return std::ssize(marks_); }
   void add(const Trial& trial) override;
   Trial find(std::int64_t id) override;
+  Trial glance(std::int64_t id) override;
   void close(std::int64_t id, Fate fate, const Result* result) override;
   void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) override;
   std::int64_t first_kept() override { return size() - std::ssize(recent_); }

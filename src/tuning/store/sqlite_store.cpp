@@ -254,32 +254,41 @@ void SqliteStore::add(const Trial& trial) {
       .next();
 }
 
-Trial SqliteStore::trial_of(const Statement& row) {
+Trial SqliteStore::outcome_of(const Statement& row) {
   const auto fate = static_cast<Fate>(
       stored_index(static_cast<double>(row.whole(1)), static_cast<std::size_t>(Fate::kFailed) + 1));
   const auto origin = static_cast<Origin>(stored_index(
       static_cast<double>(row.whole(6)), static_cast<std::size_t>(Origin::kAdded) + 1));
-  read_numbers(row.bytes(7), settings_);
   result_.loss = row.real(4);
-  read_numbers(row.bytes(5), receipt_);
   return {.id = row.whole(0),
           .fate = fate,
           .origin = origin,
           .explore = row.whole(2) != 0,
           .asked_at = row.real(3),
-          .settings = settings_,
-          .receipt = fate == Fate::kOpen ? &receipt_ : nullptr,
           .result = fate == Fate::kTold ? &result_ : nullptr};
 }
 
-Trial SqliteStore::find(std::int64_t id) {
+Trial SqliteStore::trial_of(const Statement& row) {
+  Trial trial = outcome_of(row);
+  read_numbers(row.bytes(7), settings_);
+  read_numbers(row.bytes(5), receipt_);
+  trial.settings = settings_;
+  if (trial.fate == Fate::kOpen) trial.receipt = &receipt_;
+  return trial;
+}
+
+Trial SqliteStore::look_up(std::int64_t id, bool lends) {
   Statement& row = *tables_->find;
-  Archive::require(row.with(id, std::int64_t{1}, kNo, named_ ? kYes : kNo).next() &&
+  Archive::require(row.with(id, std::int64_t{1}, kNo, lends && named_ ? kYes : kNo).next() &&
                    row.whole(0) == id);
-  const Trial trial = trial_of(row);
+  const Trial trial = lends ? trial_of(row) : outcome_of(row);
   row.reset();
   return trial;
 }
+
+Trial SqliteStore::find(std::int64_t id) { return look_up(id, true); }
+
+Trial SqliteStore::glance(std::int64_t id) { return look_up(id, false); }
 
 void SqliteStore::close(std::int64_t id, Fate fate, const Result* result) {
   const double loss = result != nullptr ? result->loss : 0;

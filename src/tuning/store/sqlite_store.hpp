@@ -31,6 +31,7 @@ class SqliteStore final : public Store {
   std::int64_t size() override;
   void add(const Trial& trial) override;
   Trial find(std::int64_t id) override;
+  Trial glance(std::int64_t id) override;
   void close(std::int64_t id, Fate fate, const Result* result) override;
   void visit(std::int64_t first, std::int64_t count, const Visitor& visitor) override;
   void visit_losses(const std::function<void(std::int64_t, double)>& visitor) override;
@@ -46,7 +47,9 @@ class SqliteStore final : public Store {
   std::string stored_definition() const;
   void load(const Turn& turn, const Fields& state);
   void retire_log() const;
+  Trial outcome_of(const Statement& row);
   Trial trial_of(const Statement& row);
+  Trial look_up(std::int64_t id, bool lends);
 
   StudyFile file_;
   std::vector<Definition> opened_with_;

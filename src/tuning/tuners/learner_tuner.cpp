@@ -32,8 +32,10 @@ class LearnerTuner final : public Tuner {
                Random& rounding) override {
     const Proposal proposal = learner_->propose(receipt, 1);
     proposal.action.write(settings);
-    ball_.confine(settings);
-    ball_.decode(settings, &rounding);
+    if (!ball_.bare()) {
+      ball_.confine(settings);
+      ball_.decode(settings, &rounding);
+    }
     return proposal.explore;
   }
 

@@ -10,7 +10,8 @@ class History {
  public:
   virtual ~History() = default;
 
-  /// The trial that the learner proposed `offset` after this one, if there is one.
+  /// The trial that the learner proposed `offset` after this one, if there is one, without its
+  /// settings.
   virtual std::optional<Trial> neighbour(std::int64_t id, std::int64_t offset) const = 0;
 };
 
