@@ -104,7 +104,10 @@ def test_a_thread_may_copy_and_read_the_file_while_others_write(cli):
 @pytest.mark.parametrize("place", ["'s.db'", "None"])
 def test_a_fork_waits_for_calls_in_flight(cli, place):
     code = f"""
-        import os, signal, threading, rotund
+        import os, signal, threading, time
+        # This runs after rotund's own hook, and gives the poller time to start another call.
+        os.register_at_fork(before=lambda: time.sleep(0.02))
+        import rotund
         from python_support import play
         study, stop = rotund.Study("lp:n=20000", path={place}), threading.Event()
         def poll():

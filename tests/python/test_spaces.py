@@ -255,3 +255,9 @@ def test_memory_keeps_a_bounded_history():
     frame = pickle.loads(pickle.dumps(study)).to_frame()
     assert list(frame.index) == list(frame.loss) == list(range(200, 10_200))
     assert json.dumps(study.status().best_seen.parameters) == '{"x": 0.5}'
+
+
+def test_a_table_without_names_is_not_named_after_its_values(tmp_path):
+    (tmp_path / "space.csv").write_text("value,min,max\n120,50,300\n")
+    with pytest.raises(ValueError, match="needs name"):
+        rotund.Study.from_space(tmp_path / "space.csv")

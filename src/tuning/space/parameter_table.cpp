@@ -41,7 +41,7 @@ Columns named_columns(const Cells& cells) {
   Columns columns;
   for (std::size_t j = 0; j < cells.size(); ++j) columns.emplace(key_of(cells[j]), j);
   columns.erase("");
-  columns.emplace("name", 0);
+  if (!cells.empty() && key_of(cells[0]).empty()) columns.emplace("name", 0);
   return columns.contains("min") && columns.contains("max") ? columns : Columns();
 }
 
