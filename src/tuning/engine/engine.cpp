@@ -183,7 +183,7 @@ Trial StudyEngine::check_tell(const Tell& tell, double now) {
 [[gnu::flatten]] void StudyEngine::tell(std::span<const Tell> tells) {
   const double now = lifetime_ > 0 ? clock_() : 0;
   const auto take = [&](Trial&& trial, const Result& result) {
-    if (trial.fate == Fate::kOpen) close(std::move(trial), Fate::kTold, &result);
+    if (trial.fate == Fate::kOpen) close(trial, Fate::kTold, &result);
   };
   if (tells.size() == 1) return take(check_tell(tells[0], now), {tells[0].loss});
   for (const Tell& tell : tells) check_tell(tell, now);
@@ -191,7 +191,7 @@ Trial StudyEngine::check_tell(const Tell& tell, double now) {
   for (const Tell& tell : tells) take(store_.find(tell.id), {tell.loss});
 }
 
-void StudyEngine::close(Trial&& trial, Fate fate, const Result* result) {
+void StudyEngine::close(Trial& trial, Fate fate, const Result* result) {
   check_size(trial);
   const bool waited = !trial.receipt->empty();
   trial.fate = fate;
@@ -249,7 +249,8 @@ void StudyEngine::give_up(std::int64_t id, Fate fate) {
     refuse(ErrorCode::kConflict, "ask {} was already told, so it cannot {}", id, verb);
   if (trial.fate != Fate::kOpen) return;
   if (fate == Fate::kFailed) store_.upgrade();
-  close(store_.find(id), fate, nullptr);
+  Trial open = store_.find(id);
+  close(open, fate, nullptr);
 }
 
 bool StudyEngine::has_overdue() {
@@ -263,7 +264,10 @@ bool StudyEngine::has_overdue() {
 }
 
 void StudyEngine::expire_overdue() {
-  while (has_overdue()) close(store_.find(oldest_), Fate::kExpired, nullptr);
+  while (has_overdue()) {
+    Trial oldest = store_.find(oldest_);
+    close(oldest, Fate::kExpired, nullptr);
+  }
 }
 
 PastAsk StudyEngine::past_ask(const Trial& trial) const {

@@ -76,7 +76,8 @@ class StudyEngine final : private History {
   Trial known_trial(std::int64_t id);
   bool overdue(const Trial& trial, double now) const;
   Trial check_tell(const Tell& tell, double now);
-  void close(Trial&& trial, Fate fate, const Result* result);
+  /// Updates `trial` in place, as a copy would slow a bare tell.
+  void close(Trial& trial, Fate fate, const Result* result);
   /// Shows a closed trial of any edition to `edition`'s tuner, as one that it did not propose.
   void teach(Edition& edition, Trial trial) const;
   void teach_again(Edition& edition, std::int64_t id);

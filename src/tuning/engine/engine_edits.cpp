@@ -28,15 +28,15 @@ std::int64_t StudyEngine::add(std::span<const Measurement> measurements) {
   const std::int64_t first = asked_;
   const Receipt none;
   for (std::size_t k = 0; k < all.size(); ++k) {
-    const Trial trial{.id = asked_++,
-                      .origin = Origin::kAdded,
-                      .asked_at = clock_(),
-                      .settings = all[k],
-                      .receipt = &none};
+    Trial trial{.id = asked_++,
+                .origin = Origin::kAdded,
+                .asked_at = clock_(),
+                .settings = all[k],
+                .receipt = &none};
     store_.add(trial);
     const std::optional<double> loss = measurements[k].loss;
     const Result result{loss.value_or(0)};
-    close(Trial(trial), loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
+    close(trial, loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
   }
   return first;
 }
