@@ -243,14 +243,13 @@ const StudyEngine::Best& StudyEngine::best() {
 }
 
 void StudyEngine::give_up(std::int64_t id, Fate fate) {
-  const Trial trial = known_trial(id);
+  Trial trial = known_trial(id);
   const char* verb = fate == Fate::kFailed ? "fail" : "be abandoned";
   if (trial.fate == Fate::kTold)
     refuse(ErrorCode::kConflict, "ask {} was already told, so it cannot {}", id, verb);
   if (trial.fate != Fate::kOpen) return;
   if (fate == Fate::kFailed) store_.upgrade();
-  Trial open = store_.find(id);
-  close(open, fate, nullptr);
+  close(trial, fate, nullptr);
 }
 
 bool StudyEngine::has_overdue() {

@@ -66,7 +66,7 @@ double MemoryStore::fill_slot(double asked_at, const Receipt& receipt, ConstSpan
   Slot& slot = slots_[number];  // slots go round, so nothing is allocated
   slot.asked_at = asked_at;
   slot.receipt = receipt;
-  settings.empty() ? slot.settings.clear() : slot.settings.assign(settings.begin(), settings.end());
+  slot.settings.assign(settings.begin(), settings.end());
   return static_cast<double>(number);
 }
 
@@ -110,7 +110,7 @@ void MemoryStore::free_slot(double number) {
   const auto index = static_cast<std::size_t>(id);
   double& value = values_[index];
   const double slot = marks_[index].fate == Fate::kOpen ? value : 0;
-  if (undoes_) [[unlikely]]
+  if (undoes_)
     closed_.push_back({index, marks_[index].fate, value, slots_[static_cast<std::size_t>(slot)]});
   free_slot(slot);
   value = result != nullptr ? result->loss : 0;
