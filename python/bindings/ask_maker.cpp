@@ -9,7 +9,7 @@ namespace rotund::python {
 AskMaker::AskMaker()
     : type_(nb::module_::import_("rotund._study_types").attr("Ask")),
       slots_{type_.attr("id"), type_.attr("action"), type_.attr("explore"),
-             type_.attr("parameters")} {
+             type_.attr("parameters"), type_.attr("control")} {
   for (const nb::object& slot : slots_) {
     if (Py_TYPE(slot.ptr()) != &PyMemberDescr_Type)
       throw nb::type_error("the fields of rotund.Ask have been replaced");
@@ -35,13 +35,13 @@ nb::dict AskMaker::named(const SharedParameters& space, std::span<const double> 
 nb::object AskMaker::make(const Ask& ask) {
   const SharedParameters space = ask.space;
   const nb::int_ id(ask.id);
-  const nb::bool_ explore(ask.explore);
+  const nb::bool_ explore(ask.explore), control(ask.control);
   const nb::object action = new_array(ask.action);
 
   const nb::dict parameters = space ? named(space, numbers_of(action)) : nb::dict();
   nb::object made = nb::steal(PyType_GenericAlloc(reinterpret_cast<PyTypeObject*>(type_.ptr()), 0));
   if (!made.is_valid()) throw nb::python_error();
-  const std::array values{id.ptr(), action.ptr(), explore.ptr(), parameters.ptr()};
+  const std::array values{id.ptr(), action.ptr(), explore.ptr(), parameters.ptr(), control.ptr()};
   for (std::size_t k = 0; k < values.size(); ++k) {
     if (PyMemberDescr_Type.tp_descr_set(slots_[k].ptr(), made.ptr(), values[k]) != 0)
       throw nb::python_error();

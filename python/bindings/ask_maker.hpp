@@ -23,7 +23,7 @@ class AskMaker {
 
  private:
   nanobind::object type_;
-  std::array<nanobind::object, 4> slots_;
+  std::array<nanobind::object, 5> slots_;
   /// The names of the space that was last seen, made once.
   SharedParameters space_;
   nanobind::list names_;

@@ -49,15 +49,37 @@ nb::tuple in_order(const char* name, nb::handle items) {
   return nb::tuple(items);
 }
 
-double loss_of(nb::handle loss) {
+double loss_of(nb::handle loss, std::string_view name = "the loss") {
   if (PyFloat_Check(loss.ptr())) return PyFloat_AS_DOUBLE(loss.ptr());
   if (PyNumber_Check(loss.ptr()) == 0 || nb::isinstance<nb::str>(loss) ||
       nb::isinstance<nb::bytes>(loss) || is_complex(loss)) {
-    refuse_type("the loss must be a real number", loss);
+    refuse_type(fmt::format("{} must be a real number", name), loss);
   }
   const double value = PyFloat_AsDouble(loss.ptr());
   if (value == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   return value;
+}
+
+GuardValues guards_of(nb::handle guards) {
+  if (guards.is_none()) return {};
+  if (!nb::hasattr(guards, "items"))
+    refuse_type("guards must be a dict from names to values", guards);
+  GuardValues values;
+  for (const nb::handle item : guards.attr("items")()) {
+    const nb::object key = item[0];
+    if (!nb::isinstance<nb::str>(key)) refuse_type("a guard's name must be a string", key);
+    const std::string name = text_of(key);
+    values.emplace_back(name, loss_of(nb::object(item[1]), "the guard " + excerpt(name)));
+  }
+  return values;
+}
+
+AskOptions ask_options_of(nb::handle worker) {
+  if (worker.is_none()) return {};
+  if (nb::isinstance<nb::str>(worker)) return {text_of(worker)};
+  if (PyIndex_Check(worker.ptr()) == 0)
+    refuse_type("worker must be a string or an integer", worker);
+  return {std::to_string(whole_of("worker", worker))};
 }
 
 StudyOptions options_of(const nb::dict& keys, nb::handle set) {
@@ -84,30 +106,34 @@ class StudyHandle {
             without_gil([bytes = std::string_view(saved.c_str(), saved.size()),
                          custom = set_of(set).custom] { return Study::load(bytes, custom); })) {}
 
-  nb::object ask() {
-    if (!quick()) return maker_.make(use([](Study& study) { return study.ask(); }));
+  nb::object ask(nb::handle worker) {
+    if (!worker.is_none() || !quick())
+      return maker_.make(
+          use([options = ask_options_of(worker)](Study& study) { return study.ask(options); }));
     study_->ask(scratch_);
     return maker_.make(scratch_);
   }
 
-  void tell(nb::handle id, nb::handle loss) {
+  void tell(nb::handle id, nb::handle loss, nb::handle guards) {
     const Tell one{whole_of("the id", id), loss_of(loss)};
-    if (quick()) return study_->tell(one.id, one.loss);
-    use([&](Study& study) { study.tell(one.id, one.loss); });
+    if (guards.is_none() && quick()) return study_->tell(one.id, one.loss);
+    use([&, values = guards_of(guards)](Study& study) { study.tell(one.id, one.loss, values); });
   }
 
-  nb::list ask_many(nb::handle count) {
+  nb::list ask_many(nb::handle count, nb::handle worker) {
+    const AskOptions options = ask_options_of(worker);
     const std::int64_t wanted = whole_of("count", count);
     check_count("count", wanted, 1, static_cast<std::int64_t>(limits::most_open_asks(dimension())));
     nb::list asks;
-    for (const Ask& ask :
-         use([&](Study& study) { return study.ask_many(static_cast<std::size_t>(wanted)); })) {
+    for (const Ask& ask : use([&](Study& study) {
+           return study.ask_many(static_cast<std::size_t>(wanted), options);
+         })) {
       asks.append(maker_.make(ask));
     }
     return asks;
   }
 
-  void tell_many(nb::handle ids, nb::handle losses) {
+  void tell_many(nb::handle ids, nb::handle losses, nb::handle guards) {
     const nb::tuple all_ids = in_order("ids", ids);
     const nb::tuple all_losses = in_order("losses", losses);
     if (all_ids.size() != all_losses.size())
@@ -115,7 +141,10 @@ class StudyHandle {
     std::vector<Tell> tells(all_ids.size());
     for (std::size_t k = 0; k < tells.size(); ++k)
       tells[k] = {whole_of("an id", all_ids[k]), loss_of(all_losses[k])};
-    use([&](Study& study) { study.tell_many(tells); });
+    std::vector<GuardValues> values;
+    for (const nb::handle each : guards.is_none() ? nb::tuple() : in_order("guards", guards))
+      values.push_back(guards_of(each));
+    use([&](Study& study) { study.tell_many(tells, values); });
   }
 
   void abandon(nb::handle id) {
@@ -126,15 +155,15 @@ class StudyHandle {
     use([ticket = whole_of("the id", id)](Study& study) { study.fail(ticket); });
   }
 
-  void correct(nb::handle id, nb::handle loss) {
-    use([one = Tell{whole_of("the id", id), loss_of(loss)}](Study& study) {
-      study.correct(one.id, one.loss);
-    });
+  void correct(nb::handle id, nb::handle loss, nb::handle guards) {
+    use([one = Tell{whole_of("the id", id), loss_of(loss)},
+         values = guards_of(guards)](Study& study) { study.correct(one.id, one.loss, values); });
   }
 
-  std::int64_t add(const nb::dict& values, nb::handle loss) {
+  std::int64_t add(const nb::dict& values, nb::handle loss, nb::handle guards) {
     const Measurement one{read_named_values(setting_of(values, "")),
-                          loss.is_none() ? std::nullopt : std::optional(loss_of(loss))};
+                          loss.is_none() ? std::nullopt : std::optional(loss_of(loss)),
+                          guards_of(guards)};
     return use([&](Study& study) { return study.add_many({&one, 1}); });
   }
 
@@ -146,6 +175,13 @@ class StudyHandle {
 
   void change(const nb::dict& keys, nb::handle set) {
     use([options = options_of(keys, set)](Study& study) { study.change(options); });
+  }
+
+  void confirm(const nb::dict& values, nb::handle limit, nb::handle precision) {
+    ConfirmOptions options{.parameters = read_named_values(setting_of(values, ""))};
+    if (!limit.is_none()) options.limit = whole_of("limit", limit);
+    if (!precision.is_none()) options.precision = loss_of(precision, "precision");
+    use([&](Study& study) { study.confirm(options); });
   }
 
   nb::dict status() {
@@ -230,16 +266,23 @@ void bind_study(nb::module_& module) {
   nb::class_<StudyHandle>(module, "Study")
       .def(nb::init<const nb::dict&, nb::handle, nb::handle>(), arg(), arg().none(), arg().none())
       .def(nb::init<const nb::bytes&, nb::handle>())
-      .def("ask", &StudyHandle::ask, nb::sig("def ask(self) -> Ask"),
+      .def("ask", &StudyHandle::ask, nb::kw_only(), arg("worker") = nb::none(),
+           nb::sig("def ask(self, *, worker: str | int | None = None) -> Ask"),
            "Return the next action to try, with the id under which to tell its loss.")
       .def("tell", &StudyHandle::tell, arg("id").none(), arg("loss").none(),
-           nb::sig("def tell(self, id: int, loss: float) -> None"),
-           "Report an ask's loss. Telling the same loss again does nothing.")
-      .def("ask_many", &StudyHandle::ask_many, arg("count").none(),
-           nb::sig("def ask_many(self, count: int) -> list[Ask]"),
+           arg("guards") = nb::none(),
+           nb::sig("def tell(self, id: int, loss: float, guards: Mapping[str, float] | None = "
+                   "None) -> None"),
+           "Report an ask's loss and its guards. Telling the same again does nothing.")
+      .def("ask_many", &StudyHandle::ask_many, arg("count").none(), nb::kw_only(),
+           arg("worker") = nb::none(),
+           nb::sig(
+               "def ask_many(self, count: int, *, worker: str | int | None = None) -> list[Ask]"),
            "Return several asks. A durable study writes them in one transaction.")
       .def("tell_many", &StudyHandle::tell_many, arg("ids").none(), arg("losses").none(),
-           nb::sig("def tell_many(self, ids: Iterable[int], losses: Iterable[float]) -> None"),
+           arg("guards") = nb::none(),
+           nb::sig("def tell_many(self, ids: Iterable[int], losses: Iterable[float], guards: "
+                   "Iterable[Mapping[str, float]] | None = None) -> None"),
            "Report several losses: all of them or, if one is refused, none.")
       .def("abandon", &StudyHandle::abandon, arg("id").none(),
            nb::sig("def abandon(self, id: int) -> None"),
@@ -247,9 +290,12 @@ void bind_study(nb::module_& module) {
       .def("fail", &StudyHandle::fail, arg("id").none(), nb::sig("def fail(self, id: int) -> None"),
            "Report that an ask's settings crashed, so that the learner keeps away from them.")
       .def("correct", &StudyHandle::correct, arg("id").none(), arg("loss").none(),
-           nb::sig("def correct(self, id: int, loss: float) -> None"),
-           "Replace the loss of an ask that was told.")
-      .def("_add", &StudyHandle::add, arg(), arg().none())
+           arg("guards") = nb::none(),
+           nb::sig("def correct(self, id: int, loss: float, guards: Mapping[str, float] | None = "
+                   "None) -> None"),
+           "Replace the loss of an ask that was told, and the guards that are given.")
+      .def("_confirm", &StudyHandle::confirm, arg(), arg().none(), arg().none())
+      .def("_add", &StudyHandle::add, arg(), arg().none(), arg().none())
       .def("_enqueue", &StudyHandle::enqueue)
       .def("_change", &StudyHandle::change, arg(), arg().none())
       .def("close", &StudyHandle::close, "Release the study's file and memory.")

@@ -21,6 +21,42 @@ nb::dict fields_of(const Trend& trend) {
   return fields;
 }
 
+nb::dict fields_of(const Gain& gain) {
+  nb::dict fields;
+  fields["gain"] = gain.gain;
+  fields["low"] = gain.low;
+  fields["high"] = gain.high;
+  fields["results"] = gain.results;
+  fields["today"] = gain.today;
+  fields["outlier"] = gain.outlier;
+  return fields;
+}
+
+nb::dict fields_of(const Verdict& verdict, AskMaker& maker) {
+  nb::dict fields = fields_of(static_cast<const Gain&>(verdict));
+  fields["state"] = name_of(verdict.state);
+  fields["action"] = new_array(verdict.action);
+  fields["parameters"] = verdict.space ? maker.named(verdict.space, verdict.action) : nb::dict();
+  fields["broken_guards"] = nb::tuple(new_list(verdict.broken_guards));
+  fields["missing"] = verdict.missing;
+  fields["missing_today"] = verdict.missing_today;
+  return fields;
+}
+
+nb::dict fields_of(const std::vector<GuardStatus>& guards) {
+  nb::dict all;
+  for (const GuardStatus& guard : guards) {
+    nb::dict fields;
+    fields["min"] = guard.min;
+    fields["max"] = guard.max;
+    fields["mean"] = guard.mean;
+    fields["today"] = guard.today;
+    fields["broken_today"] = guard.broken_today;
+    all[new_str(guard.name)] = fields;
+  }
+  return all;
+}
+
 }  // namespace
 
 nb::dict fields_of(const StudyStatus& status, AskMaker& maker) {
@@ -47,14 +83,22 @@ nb::dict fields_of(const StudyStatus& status, AskMaker& maker) {
   fields["reach"] = status.reach;
   fields["at_edge"] = status.at_edge;
   fields["at_bounds"] = nb::tuple(new_list(status.at_bounds));
+  fields["so_far"] = status.so_far ? nb::object(fields_of(*status.so_far)) : nb::none();
+  fields["verdict"] = fields_of(status.verdict, maker);
+  fields["tuned_share"] = status.tuned_share;
+  fields["guards"] = fields_of(status.guards);
+  fields["matter"] = nb::tuple(new_list(status.matter));
+  fields["idle"] = nb::tuple(new_list(status.idle));
+  fields["widen"] = nb::tuple(new_list(status.widen));
+  fields["new_workers"] = status.new_workers;
   fields["_verdicts"] = nb::tuple(new_list(study_verdicts(status)));
   return fields;
 }
 
 HistoryTable::HistoryTable(Study& study) {
   std::optional<HistoryColumns> columns;
-  const auto begin = [&](const std::vector<Definition>& definitions) {
-    const std::vector<std::string>& all = columns.emplace(definitions).names();
+  const auto begin = [&](const HistoryColumns& given) {
+    const std::vector<std::string>& all = columns.emplace(given).names();
     names_.assign(all.begin() + HistoryColumns::kOwn, all.end());
     settings_.resize(names_.size());
   };

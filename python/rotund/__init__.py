@@ -28,7 +28,17 @@ from rotund._run_result import LearnerResult, RunResult, Spread
 from rotund._scipy_manner import MinimizeResult
 from rotund._sets import ActionSet, SetConstants, check_set
 from rotund._study import Study
-from rotund._study_types import Ask, BestSeen, Parameter, Status, Trend
+from rotund._study_types import (
+    Ask,
+    BestSeen,
+    Gain,
+    Guard,
+    GuardStatus,
+    Parameter,
+    Status,
+    Trend,
+    Verdict,
+)
 from rotund._sweep import sweep
 from rotund._sweep_result import Exponent, SweepResult
 
@@ -46,7 +56,10 @@ __all__ = [
     "FileError",
     "FiniteSet",
     "FitResult",
+    "Gain",
     "GroupBall",
+    "Guard",
+    "GuardStatus",
     "LearnerResult",
     "LpBall",
     "MinimizeResult",
@@ -62,6 +75,7 @@ __all__ = [
     "Study",
     "SweepResult",
     "Trend",
+    "Verdict",
     "catalogue",
     "check_set",
     "describe",

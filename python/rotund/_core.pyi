@@ -31,16 +31,26 @@ class Study:
     ) -> None: ...
     @overload
     def __init__(self, saved: bytes, set: str | Oracle, /) -> None: ...
-    def ask(self) -> Ask:
+    def ask(self, *, worker: str | int | None = None) -> Ask:
         """Return the next action to try, with the id under which to tell its loss."""
 
-    def tell(self, id: SupportsIndex, loss: SupportsFloat) -> None:
-        """Report an ask's loss. Telling the same loss again does nothing."""
+    def tell(
+        self,
+        id: SupportsIndex,
+        loss: SupportsFloat,
+        guards: Mapping[str, SupportsFloat] | None = None,
+    ) -> None:
+        """Report an ask's loss and its guards. Telling the same again does nothing."""
 
-    def ask_many(self, count: SupportsIndex) -> list[Ask]:
+    def ask_many(self, count: SupportsIndex, *, worker: str | int | None = None) -> list[Ask]:
         """Return several asks. A durable study writes them in one transaction."""
 
-    def tell_many(self, ids: Iterable[SupportsIndex], losses: Iterable[SupportsFloat]) -> None:
+    def tell_many(
+        self,
+        ids: Iterable[SupportsIndex],
+        losses: Iterable[SupportsFloat],
+        guards: Iterable[Mapping[str, SupportsFloat]] | None = None,
+    ) -> None:
         """Report several losses: all of them or, if one is refused, none."""
 
     def abandon(self, id: SupportsIndex) -> None:
@@ -49,8 +59,13 @@ class Study:
     def fail(self, id: SupportsIndex) -> None:
         """Report that an ask's settings crashed, so that the learner keeps away from them."""
 
-    def correct(self, id: SupportsIndex, loss: SupportsFloat) -> None:
-        """Replace the loss of an ask that was told."""
+    def correct(
+        self,
+        id: SupportsIndex,
+        loss: SupportsFloat,
+        guards: Mapping[str, SupportsFloat] | None = None,
+    ) -> None:
+        """Replace the loss of an ask that was told, and the guards that are given."""
 
     def close(self) -> None:
         """Release the study's file and memory."""
@@ -59,7 +74,16 @@ class Study:
     def closed(self) -> bool: ...
     @property
     def dimension(self) -> int: ...
-    def _add(self, values: Mapping[str, object], loss: SupportsFloat | None, /) -> int: ...
+    def _add(
+        self,
+        values: Mapping[str, object],
+        loss: SupportsFloat | None,
+        guards: Mapping[str, SupportsFloat] | None,
+        /,
+    ) -> int: ...
+    def _confirm(
+        self, values: Mapping[str, object], limit: int | None, precision: float | None, /
+    ) -> None: ...
     def _enqueue(self, values: Mapping[str, object], /) -> None: ...
     def _change(self, keys: Mapping[str, object], set: str | Oracle | None, /) -> None: ...
     def _options(self) -> dict[str, Any]: ...

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rotund._checks import flag, optional, real, refuse_type, seed_text, text, whole
-from rotund._study_types import Parameter, Value
+from rotund._study_types import Guard, Parameter, Value
 
 
 def value_of(name: str, value: object) -> Value:
@@ -77,6 +77,20 @@ def _parameters(argument: str, parameters: object) -> list[dict[str, object]]:
     return [_parameter(name, parameter) for name, parameter in parameters.items()]
 
 
+def _guard(name: str, guard: object) -> dict[str, object]:
+    if not isinstance(guard, Guard):
+        refuse_type(f"guard {name}", "a Guard", guard)
+    return {
+        key: optional(real, f"guard {name}: {key}", getattr(guard, key)) for key in ("min", "max")
+    }
+
+
+def _guards(argument: str, guards: object) -> dict[str, object]:
+    if not isinstance(guards, Mapping):
+        refuse_type(argument, "a dict from names to Guard objects", guards)
+    return {text("a guard's name", name): _guard(name, guard) for name, guard in guards.items()}
+
+
 def _texts(name: str, texts: object) -> list[str]:
     return (
         [texts] if isinstance(texts, str) else [text(name, one) for one in _in_order(name, texts)]
@@ -92,6 +106,9 @@ _CHECKS: dict[str, Callable[[str, object], object]] = {
     "aim": text,
     "budget": whole,
     "constraints": _texts,
+    "control": real,
+    "tolerance": real,
+    "guards": _guards,
 }
 
 
@@ -119,4 +136,6 @@ def arguments_in(keys: dict[str, Any]) -> dict[str, Any]:
     arguments = keys | {"set": keys.get("set") or None, "parameters": parameters_in(keys)}
     if goal := arguments.pop("goal", None):
         arguments["maximize"] = goal == "maximize"
+    if "guards" in keys:
+        arguments["guards"] = {name: Guard(**limits) for name, limits in keys["guards"].items()}
     return arguments

@@ -14,7 +14,17 @@ from rotund._errors import FileError
 from rotund._extras import require
 from rotund._sets import ActionSet, native_set, spec_of
 from rotund._space_keys import arguments_in, keys_of, named_values, parameters_in
-from rotund._study_types import BestSeen, Parameter, Status, Trend, Value
+from rotund._study_types import (
+    BestSeen,
+    Gain,
+    Guard,
+    GuardStatus,
+    Parameter,
+    Status,
+    Trend,
+    Value,
+    Verdict,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,6 +54,13 @@ class Study(_core.Study):
         loss on the way. By default "final" if there is a budget.
     budget
         The results that you mean to spend. It guides the learner, and stops nothing.
+    control
+        The share of asks, drawn at random, that are today's settings. By default none, or 0.1
+        with a tolerance.
+    tolerance
+        The most that tuning may cost an ask on average, in the loss's units.
+    guards
+        Limits on the means of other metrics, of which each result then needs a value.
     seed
         By default 0.
     maximize
@@ -64,6 +81,9 @@ class Study(_core.Study):
         constraints: Sequence[str] | None = None,
         aim: Literal["final", "live"] | None = None,
         budget: int | None = None,
+        control: float | None = None,
+        tolerance: float | None = None,
+        guards: Mapping[str, Guard] | None = None,
         seed: int | None = None,
         maximize: bool | None = None,
         expire_after: float | None = None,
@@ -76,6 +96,9 @@ class Study(_core.Study):
             constraints=constraints,
             aim=aim,
             budget=budget,
+            control=control,
+            tolerance=tolerance,
+            guards=guards,
             seed=seed,
             maximize=maximize,
             expire_after=expire_after,
@@ -115,9 +138,14 @@ class Study(_core.Study):
         """A durable study's file."""
         return self._path
 
-    def add(self, parameters: Mapping[str, Value], loss: SupportsFloat | None) -> int:
+    def add(
+        self,
+        parameters: Mapping[str, Value],
+        loss: SupportsFloat | None,
+        guards: Mapping[str, SupportsFloat] | None = None,
+    ) -> int:
         """Record a measurement made elsewhere, or with None a failure, and return its id."""
-        return self._add(named_values("parameters", parameters), loss)
+        return self._add(named_values("parameters", parameters), loss, guards)
 
     def enqueue(self, parameters: Mapping[str, Value]) -> None:
         """Ask for these settings next. Those left out have today's values."""
@@ -130,6 +158,9 @@ class Study(_core.Study):
         constraints: Sequence[str] | None = None,
         aim: Literal["final", "live"] | None = None,
         budget: int | None = None,
+        control: float | None = None,
+        tolerance: float | None = None,
+        guards: Mapping[str, Guard] | None = None,
         set: str | None = None,
         learner: str | None = None,
         expire_after: float | None = None,
@@ -144,16 +175,47 @@ class Study(_core.Study):
             constraints=constraints,
             aim=aim,
             budget=budget,
+            control=control,
+            tolerance=tolerance,
+            guards=guards,
             expire_after=expire_after,
         )
         self._change(keys, None if set is None else native_set(set))
         self._options()  # so that they are known after closing
 
+    def confirm(
+        self,
+        parameters: Mapping[str, Value] | None = None,
+        *,
+        limit: int | None = None,
+        precision: float | None = None,
+    ) -> None:
+        """Toss a fair coin between the recommendation and today's settings, for each ask from now.
+
+        Go on asking and telling until `status().verdict` is no longer running. Until then, another
+        call only replaces the limit and the precision.
+
+        Parameters
+        ----------
+        parameters
+            To confirm in place of the recommendation. Those left out have today's values.
+        limit
+            The most asks that it may take. By default 4,000.
+        precision
+            It goes on until the gain is known to within this, and not only until its sign is.
+        """
+        self._confirm(
+            {} if parameters is None else named_values("parameters", parameters), limit, precision
+        )
+
     def status(self) -> Status:
-        """Return the recommendation, the counts, and whether the metric has improved."""
+        """Return the recommendation, the counts, and what is proven of the gain."""
         fields = self._status()
         fields["trend"] = fields["trend"] and Trend(**fields["trend"])
         fields["best_seen"] = fields["best_seen"] and BestSeen(**fields["best_seen"])
+        fields["so_far"] = fields["so_far"] and Gain(**fields["so_far"])
+        fields["verdict"] = Verdict(**fields["verdict"])
+        fields["guards"] = {name: GuardStatus(**one) for name, one in fields["guards"].items()}
         return Status(**fields)
 
     def to_frame(self) -> "pd.DataFrame":

@@ -1,8 +1,11 @@
 """What goes into a study and comes out of it."""
 
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from typing import Any, Literal, TypeAlias
+
+import numpy as np
 
 from rotund._checks import Array
 
@@ -42,6 +45,14 @@ class Parameter:
     when: Mapping[str, Value | Sequence[Value]] | None = field(default=None, hash=False)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Guard:
+    """A limit on the mean of another metric than the loss."""
+
+    min: float | None = None
+    max: float | None = None
+
+
 # bindings/ask_maker.cpp fills these slots directly.
 @dataclass(frozen=True, slots=True, eq=False, kw_only=True)
 class Ask:
@@ -57,17 +68,86 @@ class Ask:
         It is a probe. `bmd` and `bcl` need the losses of their probes only.
     parameters
         The action by name, if the study has named parameters.
+    control
+        It is today's settings, to compare the others with.
     """
 
     id: int
     action: Array
     explore: bool
     parameters: dict[str, Any]
+    control: bool = False
+
+
+def _restore_ask(ask: Ask, state: list[object]) -> None:
+    """Release 0.1 pickled no `control`."""
+    for each, value in zip(fields(Ask), [*state, False], strict=False):
+        object.__setattr__(ask, each.name, value)
+
+
+# A dataclass with slots overwrites a method of this name.
+Ask.__setstate__ = _restore_ask  # type: ignore[attr-defined]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gain:
+    """How much better than today's settings something is, in the loss's units.
+
+    Attributes
+    ----------
+    low, high
+        They hold at 95% however often one looks, and are infinite until there are results enough.
+    today
+        The mean loss of today's settings meanwhile.
+    outlier
+        The ask whose result lies far beyond all the others, if one does.
+    """
+
+    gain: float = 0.0
+    low: float = -math.inf
+    high: float = math.inf
+    results: int = 0
+    today: float | None = None
+    outlier: int | None = None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Verdict(Gain):
+    """Where a confirmation stands.
+
+    Attributes
+    ----------
+    action, parameters
+        The settings on trial.
+    broken_guards
+        Those that they are shown to break, which makes them worse whatever they gain.
+    missing, missing_today
+        Its asks that failed or were lost, on either side.
+    """
+
+    state: Literal["none", "running", "better", "worse", "unclear"] = "none"
+    action: Array = field(default_factory=lambda: np.empty(0))
+    parameters: dict[str, Any] = field(default_factory=dict)
+    broken_guards: tuple[str, ...] = ()
+    missing: int = 0
+    missing_today: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuardStatus(Guard):
+    """A guard's mean over all that was played, and over today's settings alone."""
+
+    mean: float | None
+    today: float | None
+    broken_today: bool
 
 
 @dataclass(frozen=True, kw_only=True)
 class Trend:
-    """A study's first results against its latest. `stderr` is that of the means' difference."""
+    """A study's first results against its latest. Drift passes for a change here.
+
+    `stderr` is that of the means' difference.
+    """
 
     verdict: Literal["unclear", "improved", "worsened"]
     early_count: int
@@ -105,6 +185,19 @@ class Status:
         The parameters that it holds at a hard bound.
     expected_loss
         At the recommendation, if the learner has an estimate.
+    so_far
+        For each ask, of everything played. None without controls.
+    verdict
+        Of the latest confirmation.
+    tuned_share
+        The chance that the next ask is not a control.
+    matter, idle
+        The parameters that are shown to matter, and those that show no sign of it and so are left
+        at today's values. Of the others it is too early to say.
+    widen
+        Those at an edge or a bound, beyond which the evidence points.
+    new_workers
+        Those with one result, which has only set their level.
     """
 
     asked: int
@@ -121,7 +214,19 @@ class Status:
     failed: int = 0
     best_seen: BestSeen | None = None
     expected_loss: float | None = None
+    so_far: Gain | None = None
+    verdict: Verdict = field(default_factory=Verdict)
+    tuned_share: float = 1.0
+    guards: dict[str, GuardStatus] = field(default_factory=dict)
+    matter: tuple[str, ...] = ()
+    idle: tuple[str, ...] = ()
+    widen: tuple[str, ...] = ()
+    new_workers: int = 0
     _verdicts: tuple[str, ...] = field(repr=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Release 0.1 pickled neither of these."""
+        vars(self).update({"verdict": Verdict(), "guards": {}} | state)
 
     def __str__(self) -> str:
         counts = (

@@ -14,6 +14,7 @@ Job ask_command(Flags& flags);
 Job tell_command(Flags& flags);
 Job abandon_command(Flags& flags);
 Job fail_command(Flags& flags);
+Job confirm_command(Flags& flags);
 Job status_command(Flags& flags);
 Job export_command(Flags& flags);
 Job backup_command(Flags& flags);

@@ -7,35 +7,21 @@
 #include "tuning/options.hpp"
 
 namespace rotund::cli {
-namespace {
-
-std::function<NamedValues()> settings_argument(Flags& flags) {
-  const auto pairs = std::make_shared<std::vector<std::string>>();
-  flags.rest({"settings", "NAME=VALUE", "A parameter's setting"}, *pairs);
-  return [pairs] {
-    NamedValues values;
-    for (const std::string& pair : *pairs) {
-      const std::size_t equals = pair.find('=', 1);
-      if (equals == std::string::npos) refuse("'{}' must be NAME=VALUE", excerpt(pair));
-      values.emplace_back(pair.substr(0, equals), pair.substr(equals + 1));
-    }
-    return values;
-  };
-}
-
-}  // namespace
 
 Job correct_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto id = id_argument(flags);
-  return [=, loss = loss_argument(flags)] { open().correct(*id, *loss); };
+  const auto loss = loss_argument(flags);
+  return [=, guards = guards_option(flags)] { open().correct(*id, *loss, guards()); };
 }
 
 Job add_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto loss = loss_argument(flags);
-  return [=, settings = settings_argument(flags)] {
-    print(fmt::format("{}\n", open().add(settings(), *loss)));
+  const auto settings = settings_argument(flags);
+  return [=, guards = guards_option(flags)] {
+    const Measurement one{settings(), *loss, guards()};
+    print(fmt::format("{}\n", open().add_many({&one, 1})));
   };
 }
 

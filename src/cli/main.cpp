@@ -47,6 +47,8 @@ int main(int argc, char** argv) {
          change_command},
         {"tune", "Run a program for each ask, and tell the number that it prints last",
          tune_command},
+        {"confirm", "Test the recommendation against today's settings, by a fair coin",
+         confirm_command},
         {"status", "Show a study's recommendation and progress", status_command},
         {"export", "Print a study's history as CSV", export_command},
         {"backup", "Copy a study, even while it is in use", backup_command},

@@ -47,9 +47,11 @@ Job ask_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto count = std::make_shared<std::size_t>(1);
   flags.count({"--count", "K", "Asks to make, one line each (default 1)"}, *count, 1);
+  const auto options = std::make_shared<AskOptions>();
+  worker_option(flags, options->worker);
   return [=] {
     Study study = open();
-    for (const Ask& ask : study.ask_many(*count)) print(to_json(ask) + "\n");
+    for (const Ask& ask : study.ask_many(*count, *options)) print(to_json(ask) + "\n");
   };
 }
 
@@ -57,7 +59,7 @@ Job tell_command(Flags& flags) {
   const auto open = study_argument(flags);
   const auto id = id_argument(flags);
   const auto loss = loss_argument(flags);
-  return [=] { open().tell(*id, *loss); };
+  return [=, guards = guards_option(flags)] { open().tell(*id, *loss, guards()); };
 }
 
 Job abandon_command(Flags& flags) {
@@ -68,6 +70,20 @@ Job abandon_command(Flags& flags) {
 Job fail_command(Flags& flags) {
   const auto open = study_argument(flags);
   return [open, id = id_argument(flags)] { open().fail(*id); };
+}
+
+Job confirm_command(Flags& flags) {
+  const auto open = study_argument(flags);
+  const auto options = std::make_shared<ConfirmOptions>();
+  flags.count({"--limit", "N", "The most asks that it may take (default 4000)"}, options->limit, 1);
+  flags.number({"--precision", "LOSS", "Go on until the gain is known to within this"},
+               options->precision);
+  return [=, settings = settings_argument(flags)] {
+    options->parameters = settings();
+    Study study = open();
+    study.confirm(*options);
+    print_lines({verdict_sentence(study.status())});
+  };
 }
 
 Job status_command(Flags& flags) {
@@ -102,6 +118,10 @@ Job tune_command(Flags& flags) {
   const auto options = std::make_shared<TuneOptions>();
   flags.count({"--jobs", "J", "Runs at a time (default 1)"}, options->jobs, 1);
   flags.number({"--timeout", "SECONDS", "End and fail a run that takes longer"}, options->timeout);
+  flags.count({"--confirm", "N",
+               "Results at the end that confirm the gain (default: a quarter, or 3 without noise)"},
+              options->confirm, 0);
+  worker_option(flags, options->worker);
   flags.trailing(
       "-- PROGRAM ARG...: the program to run, with no shell. {name} stands for a parameter's "
       "setting. It stops once the study has --budget results (by default the space's, or 100), "

@@ -12,6 +12,9 @@ namespace rotund::cli {
 std::function<Study()> study_argument(Flags& flags);
 std::shared_ptr<std::int64_t> id_argument(Flags& flags);
 std::shared_ptr<double> loss_argument(Flags& flags);
+std::function<NamedValues()> settings_argument(Flags& flags);
+std::function<GuardValues()> guards_option(Flags& flags);
+void worker_option(Flags& flags, std::string& worker);
 
 /// The flags that define a study. They override its file of parameters.
 struct StudyFlags {

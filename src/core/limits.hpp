@@ -22,6 +22,11 @@ constexpr int kNesting = 16;
 constexpr std::size_t kSampledRows = 100'000'000;
 
 constexpr std::size_t kChoices = 1'000, kConstraints = 1'000, kEnqueued = 10'000;
+constexpr std::size_t kGuards = 16, kNameBytes = 200;
+/// Later ones count as one that has no name.
+constexpr std::size_t kWorkers = 2'000;
+/// Of the model of a study's guards: two for each number, and one for each other choice.
+constexpr std::size_t kGuardTerms = 400;
 /// Of the past asks that a study in memory keeps whole.
 constexpr std::size_t kept_asks(std::size_t dimension) {
   return std::clamp<std::size_t>(10'000'000 / dimension, 10, 10'000);

@@ -10,7 +10,15 @@
 namespace rotund {
 
 /// What a stream is for. Streams of different purposes are independent.
-enum class Purpose : std::uint8_t { kLearner, kInstance, kLosses, kObservation, kCheck, kRounding };
+enum class Purpose : std::uint8_t {
+  kLearner,
+  kInstance,
+  kLosses,
+  kObservation,
+  kCheck,
+  kRounding,
+  kControl
+};
 
 /// The high and the low half of word * count: a uniform index below `count`, and the rest of the
 /// word's randomness.

@@ -30,6 +30,10 @@ Page::Page(std::string_view title) : title_(escaped(title)) {}
 
 void Page::heading(std::string_view text) { body_ += fmt::format("<h2>{}</h2>\n", escaped(text)); }
 
+void Page::lead(std::string_view text) {
+  body_ += fmt::format("<p class=\"lead\">{}</p>\n", escaped(text));
+}
+
 void Page::paragraph(std::string_view text) { body_ += fmt::format("<p>{}</p>\n", escaped(text)); }
 
 void Page::table(const std::vector<std::vector<std::string>>& rows) {

@@ -35,6 +35,8 @@ class Page {
   explicit Page(std::string_view title);
 
   void heading(std::string_view text);
+  /// The sentence that a reader should see first.
+  void lead(std::string_view text);
   void paragraph(std::string_view text);
   /// The first row is the header.
   void table(const std::vector<std::vector<std::string>>& rows);

@@ -29,7 +29,8 @@ std::string column_name(const std::string& parameter) {
                                                                     : "parameter " + parameter;
 }
 
-HistoryColumns::HistoryColumns(const std::vector<Definition>& definitions)
+HistoryColumns::HistoryColumns(const std::vector<Definition>& definitions, bool controls,
+                               bool workers)
     : names_(kOwnNames.begin(), kOwnNames.end()), places_(definitions.size()) {
   std::unordered_map<std::string, std::size_t> known;
   for (std::size_t k = definitions.size(); k-- > 0;) {  // today's parameters come first
@@ -41,6 +42,20 @@ HistoryColumns::HistoryColumns(const std::vector<Definition>& definitions)
     }
   }
   for (const Definition& definition : definitions) first_ids_.push_back(definition.first_id);
+  if (controls) control_ = append("control", "ask ");
+  if (workers) worker_ = append("worker", "ask ");
+  for (const Definition& definition : definitions) {
+    for (const Guard& guard : definition.guards()) {
+      if (!guards_.contains(guard.name)) guards_[guard.name] = append(guard.name, "guard ");
+    }
+  }
+}
+
+std::size_t HistoryColumns::append(const std::string& name, const std::string& prefix) {
+  std::string free = name;
+  while (std::ranges::find(names_, free) != names_.end()) free.insert(0, prefix);
+  names_.push_back(std::move(free));
+  return names_.size() - 1 - kOwn;
 }
 
 const std::vector<std::optional<Value>>& HistoryColumns::values(const PastAsk& ask) {
@@ -52,6 +67,9 @@ const std::vector<std::optional<Value>>& HistoryColumns::values(const PastAsk& a
     if (!std::isnan(ask.action[i]))
       values_[places[i]] = ask.space ? value_of((*ask.space)[i], ask.action[i]) : ask.action[i];
   }
+  if (control_) values_[*control_] = is_control(ask.origin);
+  if (worker_ && !ask.worker.empty()) values_[*worker_] = ask.worker;
+  for (const auto& [name, value] : ask.guards) values_[guards_.at(name)] = value;
   return values_;
 }
 

@@ -36,7 +36,8 @@ std::optional<std::size_t> column_for(const Cells& header, const Parameter& para
 
 class MeasurementReader {
  public:
-  MeasurementReader(const Space& space, const ImportOptions& options)
+  MeasurementReader(const Space& space, const std::vector<Guard>& guards,
+                    const ImportOptions& options)
       : space_(space),
         options_(options),
         rows_(options.table, [&](const Cells& cells) { return known_names(cells); }) {
@@ -60,6 +61,12 @@ class MeasurementReader {
       if (space.axes()[i].kind() != Axis::Kind::kFixed && parameter.when.empty())
         needed(column, parameter.name, {});
       if (column == state_) state_.reset();
+    }
+    for (const Guard& guard : guards) {
+      auto column = column_of(header, "guard " + guard.name);
+      if (!column) column = column_of(header, guard.name);
+      if (column && std::ranges::find(columns_, column) == columns_.end())
+        guards_.emplace_back(guard.name, *column);
     }
   }
 
@@ -88,6 +95,19 @@ class MeasurementReader {
            (column_of(cells, options_.loss_column) ? 1 : 0);
   }
 
+  GuardValues guards_of(const Cells& cells) {
+    GuardValues values;
+    for (const auto& [name, column] : guards_) {
+      if (is_missing(cells[column])) continue;
+      const double value = rows_.number(cells[column]).value_or(std::nan(""));
+      if (!std::isfinite(value))
+        refuse("{}: '{}' for the guard {} is not a finite number", rows_.place(),
+               excerpt(cells[column]), excerpt(name));
+      values.emplace_back(name, value);
+    }
+    return values;
+  }
+
   std::optional<Measurement> measurement_of(const Cells& cells) {
     const std::string state = state_ ? lowercase(cells[*state_]) : "";
     if (state == "pending" || state == "abandoned" || state == "expired") return std::nullopt;
@@ -98,6 +118,7 @@ class MeasurementReader {
       measurement.loss = rows_.number(cells[loss_]).value_or(std::nan(""));
       if (!std::isfinite(*measurement.loss))
         refuse("{}: the loss '{}' is not a finite number", rows_.place(), excerpt(cells[loss_]));
+      measurement.guards = guards_of(cells);
     }
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       if (!columns_[i]) continue;
@@ -124,6 +145,7 @@ class MeasurementReader {
   std::size_t loss_ = 0;
   std::optional<std::size_t> state_;
   std::vector<std::optional<std::size_t>> columns_;
+  std::vector<std::pair<std::string, std::size_t>> guards_;
 };
 
 }  // namespace
@@ -134,7 +156,7 @@ ImportSummary import_table(Study& study, const ImportOptions& options) {
   if (!edition.space) refuse("importing needs a study with named parameters");
   ImportSummary summary;
   const std::vector<Measurement> all =
-      MeasurementReader(*edition.space, options).read(summary.skipped);
+      MeasurementReader(*edition.space, edition.definition.guards(), options).read(summary.skipped);
   if (all.empty()) refuse("{} has no rows to add", options.table.string());
   study.add_many(all);
   summary.added = all.size();

@@ -15,6 +15,38 @@ Json json_of(const NamedValues& values) {
   return named;
 }
 
+Json json_of(const Gain& gain) {
+  return {{"gain", gain.gain},
+          {"low", gain.low},
+          {"high", gain.high},
+          {"results", gain.results},
+          {"today", or_null(gain.today)},
+          {"outlier", or_null(gain.outlier)}};
+}
+
+Json json_of(const Verdict& verdict) {
+  Json json{{"state", name_of(verdict.state)},
+            {"action", verdict.action},
+            {"parameters", json_of(verdict.parameters())}};
+  json.update(json_of(static_cast<const Gain&>(verdict)));
+  json["broken_guards"] = verdict.broken_guards;
+  json["missing"] = verdict.missing;
+  json["missing_today"] = verdict.missing_today;
+  return json;
+}
+
+Json json_of(const std::vector<GuardStatus>& guards) {
+  Json json = Json::object();
+  for (const GuardStatus& guard : guards) {
+    json[guard.name] = {{"min", or_null(guard.min)},
+                        {"max", or_null(guard.max)},
+                        {"mean", or_null(guard.mean)},
+                        {"today", or_null(guard.today)},
+                        {"broken_today", guard.broken_today}};
+  }
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(const Ask& ask) {
@@ -22,6 +54,7 @@ std::string to_json(const Ask& ask) {
   json["id"] = ask.id;
   json["action"] = ask.action;
   json["explore"] = ask.explore;
+  json["control"] = ask.control;
   if (ask.space) json["parameters"] = json_of(ask.parameters());
   return line_of(json);
 }
@@ -46,6 +79,14 @@ std::string to_json(const StudyStatus& status) {
                      {"early_mean", trend->early_mean},    {"recent_count", trend->recent_count},
                      {"recent_mean", trend->recent_mean},  {"stderr", trend->standard_error}};
   }
+  json["so_far"] = status.so_far ? json_of(*status.so_far) : Json();
+  json["verdict"] = json_of(status.verdict);
+  json["tuned_share"] = status.tuned_share;
+  json["guards"] = json_of(status.guards);
+  json["matter"] = status.matter;
+  json["idle"] = status.idle;
+  json["widen"] = status.widen;
+  json["new_workers"] = status.new_workers;
   return line_of(json);
 }
 

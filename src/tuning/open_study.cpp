@@ -70,19 +70,22 @@ Definition OpenStudy::definition() {
 }
 
 // A page at a time, and the visitor sees it between transactions, so a slow one holds up nobody.
-void OpenStudy::history(const std::function<void(const std::vector<Definition>&)>& begin,
+void OpenStudy::history(const std::function<void(const HistoryColumns&)>& begin,
                         const std::function<void(const PastAsk&)>& visitor) {
   constexpr std::size_t kPageNumbers = 200'000;
   expire_overdue();
   std::int64_t end = 0;
   std::vector<Definition> definitions;
+  bool controls = false, workers = false;
   transact(Access::kRead, [&](StudyEngine& engine) {
     end = engine.asked();
     definitions = engine.definitions();
+    controls = engine.safety() != nullptr;
+    workers = controls && engine.safety()->workers().size() > 0;
   });
   if (!durable_ && definitions.back().options.parameters.empty())
     refuse("a study of a bare set in memory keeps no history; give it a path, or named parameters");
-  begin(definitions);
+  begin(HistoryColumns(definitions, controls, workers));
   const auto rows = static_cast<std::int64_t>(1 + kPageNumbers / (dimension() + 20));
   for (std::int64_t first = 0; first < end; first += rows) {
     std::vector<PastAsk> page;

@@ -2,6 +2,7 @@
 
 #include "rotund/services/study.hpp"
 #include "tuning/engine/engine.hpp"
+#include "tuning/history_columns.hpp"
 
 namespace rotund {
 
@@ -30,8 +31,8 @@ class OpenStudy {
     store_->transact(access, state_, [&] { work(engine_); });
   }
 
-  /// Calls `begin` with the definitions of all the asks that it then visits.
-  void history(const std::function<void(const std::vector<Definition>&)>& begin,
+  /// Calls `begin` with the columns of all the asks that it then visits.
+  void history(const std::function<void(const HistoryColumns&)>& begin,
                const std::function<void(const PastAsk&)>& visitor);
 
   /// Writes only if an ask is overdue and the store allows it.

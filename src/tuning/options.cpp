@@ -40,6 +40,41 @@ Setting list_of(const std::vector<std::string>& texts) {
   return list;
 }
 
+std::vector<Guard> guards_of(const Setting& table) {
+  if (table.type != Setting::Type::kTable)
+    refuse("{} must be a table for each guard, such as [guards.errors] with max = 0.01",
+           table.label());
+  if (table.children.size() > limits::kGuards)
+    refuse("{} is past the limit of {} guards", table.label(), limits::kGuards);
+  std::vector<Guard> guards;
+  for (const Setting& entry : table.children) {
+    if (trimmed(entry.key).empty() || entry.key.size() > limits::kNameBytes ||
+        same_name(entry.key, "loss"))
+      refuse("a guard needs a name of 1 to {} bytes other than loss, not '{}'", limits::kNameBytes,
+             excerpt(entry.key));
+    if (table.find(entry.key) != &entry) refuse("two guards are called {}", excerpt(entry.key));
+    entry.expect_keys({"min", "max"});
+    Guard& guard = guards.emplace_back(Guard{std::string(trimmed(entry.key))});
+    if (const Setting* least = entry.find("min")) guard.min = least->number();
+    if (const Setting* most = entry.find("max")) guard.max = most->number();
+    if (!guard.min && !guard.max) refuse("the guard {} needs a max or a min", excerpt(guard.name));
+    if (guard.min && guard.max && !(*guard.min < *guard.max))
+      refuse("the guard {} needs its min below its max", excerpt(guard.name));
+  }
+  return guards;
+}
+
+Setting table_of(const std::vector<Guard>& guards) {
+  Setting table{.type = Setting::Type::kTable};
+  for (const Guard& guard : guards) {
+    Setting limits{.type = Setting::Type::kTable};
+    if (guard.min) limits.add("min", Setting::of_real(*guard.min));
+    if (guard.max) limits.add("max", Setting::of_real(*guard.max));
+    table.add(guard.name, std::move(limits));
+  }
+  return table;
+}
+
 Written unless_empty(const std::string& text) {
   return text.empty() ? Written() : Setting::of_text(text);
 }
@@ -79,6 +114,16 @@ const std::vector<StudyKey>& study_keys() {
       {"budget", "N", "The results that you mean to spend",
        [](Given given, Options& to) { to.budget = given.count(1, limits::kRounds); },
        [](const Options& from) { return if_given(from.budget, Setting::of_whole<std::int64_t>); }},
+      {"control", "SHARE",
+       "The share of asks, drawn at random, that are today's settings (default 0, or 0.1 with "
+       "--tolerance)",
+       [](Given given, Options& to) { to.control = given.number({0, 1, false, true}); },
+       [](const Options& from) { return if_given(from.control, Setting::of_real); }},
+      {"tolerance", "LOSS", "The most that tuning may cost an ask on average, in the loss's units",
+       [](Given given, Options& to) { to.tolerance = given.number(Range::above(0)); },
+       [](const Options& from) { return if_given(from.tolerance, Setting::of_real); }},
+      {"guards", "", "", [](Given given, Options& to) { to.guards = guards_of(given); },
+       [](const Options& from) { return if_given(from.guards, table_of); }},
       {"set", "SPEC", "The set (with --space, default lp:p=2); see 'rotund list sets'",
        [](Given given, Options& to) { to.set = given.text(); },
        [](const Options& from) { return unless_empty(from.set.spec); }},

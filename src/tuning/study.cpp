@@ -36,12 +36,16 @@ void Study::ask(Ask& ask) {
   open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.ask({&ask, 1}); });
 }
 
-std::vector<Ask> Study::ask_many(std::size_t count) {
+Ask Study::ask(const AskOptions& options) { return std::move(ask_many(1, options).front()); }
+
+std::vector<Ask> Study::ask_many(std::size_t count) { return ask_many(count, {}); }
+
+std::vector<Ask> Study::ask_many(std::size_t count, const AskOptions& options) {
   std::vector<Ask> asks;
   open_->transact(Access::kWrite, [&](StudyEngine& engine) {
     engine.check_room(count);
     asks.resize(count, {.action = Vector(dimension())});
-    engine.ask(asks);
+    engine.ask(asks, options.worker);
   });
   return asks;
 }
@@ -55,6 +59,15 @@ void Study::tell_many(std::span<const Tell> tells) {
   open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.tell(tells); });
 }
 
+void Study::tell(std::int64_t id, double loss, const GuardValues& guards) {
+  const Tell one{id, loss};
+  tell_many({&one, 1}, {&guards, 1});
+}
+
+void Study::tell_many(std::span<const Tell> tells, std::span<const GuardValues> guards) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.tell(tells, guards); });
+}
+
 void Study::abandon(std::int64_t id) {
   open_->transact(Access::kWrite,
                   [&](StudyEngine& engine) { engine.give_up(id, Fate::kAbandoned); });
@@ -64,8 +77,8 @@ void Study::fail(std::int64_t id) {
   open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.give_up(id, Fate::kFailed); });
 }
 
-void Study::correct(std::int64_t id, double loss) {
-  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.correct(id, loss); });
+void Study::correct(std::int64_t id, double loss, const GuardValues& guards) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.correct(id, loss, guards); });
 }
 
 std::int64_t Study::add(const NamedValues& parameters, double loss) {
@@ -95,6 +108,10 @@ void Study::change(const StudyOptions& options) {
   });
 }
 
+void Study::confirm(const ConfirmOptions& options) {
+  open_->transact(Access::kWrite, [&](StudyEngine& engine) { engine.confirm(options); });
+}
+
 StudyStatus Study::status() {
   open_->expire_overdue();
   StudyStatus status;
@@ -109,7 +126,7 @@ std::vector<Parameter> Study::parameters() { return open_->definition().options.
 std::size_t Study::dimension() const { return open_->dimension(); }
 
 void Study::history(const std::function<void(const PastAsk&)>& visitor) {
-  open_->history([](const std::vector<Definition>&) {}, visitor);
+  open_->history([](const HistoryColumns&) {}, visitor);
 }
 
 void Study::export_csv(std::ostream& out) {
@@ -117,24 +134,23 @@ void Study::export_csv(std::ostream& out) {
     if (!out) refuse<FileError>("cannot write the export; the disk may be full");
   };
   std::optional<HistoryColumns> columns;
-  open_->history(
-      [&](const std::vector<Definition>& all) { out << columns.emplace(all).csv_header(); },
-      [&](const PastAsk& ask) {
-        out << columns->csv_row(ask);
-        require_written();
-      });
+  open_->history([&](const HistoryColumns& all) { out << columns.emplace(all).csv_header(); },
+                 [&](const PastAsk& ask) {
+                   out << columns->csv_row(ask);
+                   require_written();
+                 });
   out.flush();
   require_written();
 }
 
 void Study::write_report(const std::filesystem::path& path) {
   check_output(path, options().path);
-  const StudyStatus now = status();
-  const Definition definition = open_->definition();
-  StudyReport report(definition, now);
-  history([&](const PastAsk& ask) { report.add(ask); });
+  open_->expire_overdue();
+  std::optional<StudyReport> report;
+  open_->transact(Access::kRead, [&](StudyEngine& engine) { report.emplace(engine); });
+  history([&](const PastAsk& ask) { report->add(ask); });
   write_file(path,
-             report.html(open_->durable() ? options().path.filename().string() : "in memory"));
+             report->html(open_->durable() ? options().path.filename().string() : "in memory"));
 }
 
 void Study::backup(const std::filesystem::path& path) {

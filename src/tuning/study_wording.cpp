@@ -12,12 +12,14 @@ namespace rotund {
 
 namespace {
 
+std::string listed(const std::vector<std::string>& names) { return excerpt(joined(names), 400); }
+
+}  // namespace
+
 std::string shown(const Value& value) {
   const auto* real = std::get_if<double>(&value);
   return real != nullptr ? fmt::format("{:.6g}", *real) : excerpt(text_of(value));
 }
-
-}  // namespace
 
 const char* name_of(Trend::Verdict verdict) {
   constexpr std::array kVerdicts{"unclear", "improved", "worsened"};
@@ -43,36 +45,40 @@ TextTable study_table(const StudyStatus& status) {
     if (status.recommendation.size() > kMostUnnamed) table.push_back({"...", "..."});
     return table;
   }
-  table[0].insert(table[0].end(), {"best seen", "at the start"});
-  std::unordered_map<std::string, std::string> best;
-  for (const auto& [name, value] :
-       status.best_seen ? status.best_seen->parameters() : NamedValues())
-    best[name] = shown(value);
+  const auto by_name = [](const NamedValues& values) {
+    std::unordered_map<std::string, std::string> cells;
+    for (const auto& [name, value] : values) cells[name] = shown(value);
+    return cells;
+  };
+  auto best = by_name(status.best_seen ? status.best_seen->parameters() : NamedValues());
+  auto tried = by_name(status.verdict.parameters());
+  // Tuning goes on after a verdict, which holds for the settings that were on trial.
+  const bool moved_on = !tried.empty() && status.verdict.parameters() != status.parameters();
+  if (moved_on)
+    table[0].emplace_back(status.verdict.state == Verdict::State::kBetter ? "confirmed"
+                                                                          : "on trial");
+  table[0].insert(table[0].end(), {"best seen", "today"});
   for (std::size_t i = 0; i < status.space->size(); ++i) {
     const Parameter& parameter = (*status.space)[i];
     const auto cell = [&](double setting) {
       return std::isnan(setting) ? "-" : shown(value_of(parameter, setting));
     };
-    table.push_back({parameter.name, cell(status.recommendation[i]),
-                     best.emplace(parameter.name, "-").first->second,
-                     parameter.has_value ? cell(parameter.value) : "-"});
+    auto& row = table.emplace_back(std::vector{parameter.name, cell(status.recommendation[i])});
+    if (moved_on) row.push_back(tried.emplace(parameter.name, "-").first->second);
+    row.push_back(best.emplace(parameter.name, "-").first->second);
+    row.push_back(parameter.has_value ? cell(parameter.value) : "-");
   }
   return table;
 }
 
 std::vector<std::string> study_verdicts(const StudyStatus& status) {
-  std::vector<std::string> lines{
-      "There are too few results to say whether the metric has improved."};
-  if (const auto& trend = status.trend) {
-    const char* verdict = "has not moved";
-    if (trend->verdict == Trend::Verdict::kImproved) verdict = "has improved";
-    if (trend->verdict == Trend::Verdict::kWorsened) verdict = "has worsened";
-    lines[0] = fmt::format(
-        "The metric {} beyond its noise: from {:.6g} (first {} results) to {:.6g} (last {}), with "
-        "a standard error of {:.2g}.",
-        verdict, trend->early_mean, counted(trend->early_count), trend->recent_mean,
-        counted(trend->recent_count), trend->standard_error);
-  }
+  std::vector<std::string> lines = safety_sentences(status);
+  lines.insert(lines.begin(), verdict_sentence(status));
+  if (!status.matter.empty())
+    lines.push_back(fmt::format("Shown to matter: {}.", listed(status.matter)));
+  if (!status.idle.empty())
+    lines.push_back(fmt::format(
+        "No evidence that these matter, so they stay as they are today: {}.", listed(status.idle)));
   if (const auto& best = status.best_seen) {
     lines.push_back(
         fmt::format("The best result seen is {:.9g}, from ask {}.", *best->loss, best->id));
@@ -82,9 +88,7 @@ std::vector<std::string> study_verdicts(const StudyStatus& status) {
                       status.expected_loss == best->loss ? 9 : 4);
   }
   if (status.at_edge) {
-    lines.emplace_back(
-        "The recommendation presses against the region's edge. To look further, change the "
-        "space.");
+    lines.emplace_back("The recommendation is at the region's edge.");
   } else if (status.reach) {
     lines.push_back(
         fmt::format("The recommendation is inside the region, {:.0f}% of the way to its edge.",
@@ -92,6 +96,10 @@ std::vector<std::string> study_verdicts(const StudyStatus& status) {
   }
   if (!status.at_bounds.empty())
     lines.push_back(fmt::format("At a hard bound: {}.", joined(status.at_bounds)));
+  if (!status.widen.empty())
+    lines.push_back(fmt::format(
+        "The results still improve at the limit of {}. If it may go further, change the space.",
+        listed(status.widen)));
   return lines;
 }
 

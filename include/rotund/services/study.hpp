@@ -27,22 +27,28 @@ class Study {
   ~Study();
 
   Ask ask();
+  Ask ask(const AskOptions& options);
   /// Overwrites `ask`, reusing its memory.
   void ask(Ask& ask);
   std::vector<Ask> ask_many(std::size_t count);
+  std::vector<Ask> ask_many(std::size_t count, const AskOptions& options);
 
   /// Telling an ask the same loss again does nothing.
   void tell(std::int64_t id, double loss);
+  /// A study with guards needs a value for each.
+  void tell(std::int64_t id, double loss, const GuardValues& guards);
   /// All or none.
   void tell_many(std::span<const Tell> tells);
+  /// `guards` has an entry for each tell.
+  void tell_many(std::span<const Tell> tells, std::span<const GuardValues> guards);
 
   /// For an ask whose loss will never come.
   void abandon(std::int64_t id);
 
   /// For an ask whose settings crashed. The learner keeps away from them.
   void fail(std::int64_t id);
-  /// Replaces the loss of an ask that was told.
-  void correct(std::int64_t id, double loss);
+  /// Replaces the loss of an ask that was told, and the guards that are given.
+  void correct(std::int64_t id, double loss, const GuardValues& guards = {});
 
   /// Records measurements made elsewhere, all or none. Returns the id of the first.
   std::int64_t add(const NamedValues& parameters, double loss);
@@ -51,6 +57,10 @@ class Study {
   void enqueue(const NamedValues& parameters);
   /// Replaces the options that are given, but for the goal and the path, and keeps the history.
   void change(const StudyOptions& options);
+
+  /// Freezes the recommendation, and tosses a fair coin between it and today's settings for each
+  /// ask until the verdict is in. While one runs, this only replaces its limit and its precision.
+  void confirm(const ConfirmOptions& options = {});
 
   StudyStatus status();
 

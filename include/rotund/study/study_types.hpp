@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <span>
@@ -63,6 +64,17 @@ enum class Aim : std::uint8_t {
   kFinal
 };
 
+/// A limit on the mean of another metric than the loss.
+struct Guard {
+  std::string name;
+  std::optional<double> min, max;
+
+  bool operator==(const Guard&) const = default;
+};
+
+/// What a measurement gave for each guard.
+using GuardValues = std::vector<std::pair<std::string, double>>;
+
 /// When a file is resumed, what is left empty comes from the file, and what is given must match it.
 struct StudyOptions {
   /// With parameters, the default is "lp:p=2". A custom set must be given again on resuming.
@@ -83,6 +95,26 @@ struct StudyOptions {
   std::optional<std::int64_t> budget;
   /// Linear, in the parameters' own units, such as "a + 2*b <= 4".
   std::optional<std::vector<std::string>> constraints;
+  /// The share of asks, drawn at random, that are today's settings. By default none, or 0.1 with a
+  /// tolerance. docs/safety.md explains these three.
+  std::optional<double> control;
+  /// The most that tuning may cost an ask on average, in the loss's units.
+  std::optional<double> tolerance;
+  std::optional<std::vector<Guard>> guards;
+};
+
+struct AskOptions {
+  /// Who will measure it. Steady differences between workers are taken out of their results.
+  std::string worker;
+};
+
+struct ConfirmOptions {
+  /// The most asks that it may take. By default 4,000.
+  std::optional<std::int64_t> limit;
+  /// It goes on until the gain is known to within this, and not only until its sign is.
+  std::optional<double> precision;
+  /// To confirm in place of the recommendation. Those left out have today's values.
+  NamedValues parameters;
 };
 
 struct Ask {
@@ -91,6 +123,8 @@ struct Ask {
   /// It is a probe. `bmd` and `bcl` need the losses of their probes only.
   bool explore = false;
   SharedParameters space;
+  /// It is today's settings, to compare the others with.
+  bool control = false;
 
   NamedValues parameters() const { return named_values(space, action); }
 };
@@ -105,13 +139,29 @@ struct Measurement {
   NamedValues parameters;
   /// Nothing if these settings failed.
   std::optional<double> loss;
+  /// Any may be left out.
+  GuardValues guards;
 };
 
 /// What became of an ask. Studies store these numbers.
 enum class Fate : std::uint8_t { kOpen = 0, kTold = 1, kAbandoned = 2, kExpired = 3, kFailed = 4 };
 
 /// Who chose an ask's settings. Studies store these numbers.
-enum class Origin : std::uint8_t { kLearner = 0, kEnqueued = 1, kAdded = 2 };
+enum class Origin : std::uint8_t {
+  kLearner = 0,
+  kEnqueued = 1,
+  kAdded = 2,
+  kControl = 3,
+  /// The two sides of a confirmation.
+  kConfirmToday = 4,
+  kConfirmNew = 5,
+  /// The recommendation, asked between the learner's own.
+  kRecommended = 6
+};
+
+constexpr bool is_control(Origin origin) {
+  return origin == Origin::kControl || origin == Origin::kConfirmToday;
+}
 
 /// An ask as a study remembers it.
 struct PastAsk {
@@ -125,11 +175,49 @@ struct PastAsk {
   Origin origin = Origin::kLearner;
   std::vector<double> action;
   SharedParameters space;
+  std::string worker;
+  GuardValues guards;
 
   NamedValues parameters() const { return named_values(space, action); }
 };
 
-/// The first results of a study against its latest.
+/// How much better than today's settings something is, in the loss's units. The interval holds at
+/// 95% however often one looks, and is infinite until there are results enough.
+struct Gain {
+  double gain = 0;
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  std::int64_t results = 0;
+  /// The mean loss of today's settings meanwhile.
+  std::optional<double> today;
+  /// The ask whose result lies far beyond all the others, if one does.
+  std::optional<std::int64_t> outlier;
+};
+
+/// Where a confirmation stands.
+struct Verdict : Gain {
+  enum class State : std::uint8_t { kNone, kRunning, kBetter, kWorse, kUnclear };
+
+  State state = State::kNone;
+  /// The settings on trial.
+  std::vector<double> action;
+  SharedParameters space;
+  /// Those that they are shown to break, which makes them worse whatever they gain.
+  std::vector<std::string> broken_guards;
+  /// Its asks that failed or were lost, on either side.
+  std::int64_t missing = 0, missing_today = 0;
+
+  NamedValues parameters() const { return named_values(space, action); }
+};
+
+struct GuardStatus : Guard {
+  /// Over all that was played, and over today's settings alone.
+  std::optional<double> mean, today;
+  /// Today's settings are shown to break it.
+  bool broken_today = false;
+};
+
+/// The first results of a study against its latest. Drift passes for a change here.
 struct Trend {
   enum class Verdict : std::uint8_t { kUnclear, kImproved, kWorsened };
 
@@ -158,6 +246,20 @@ struct StudyStatus {
   std::optional<double> expected_loss;
   std::string learner;
   SharedParameters space;
+  /// For each ask, of everything played. Empty without controls.
+  std::optional<Gain> so_far;
+  /// Of the latest confirmation.
+  Verdict verdict;
+  /// The chance that the next ask is not a control.
+  double tuned_share = 1;
+  std::vector<GuardStatus> guards;
+  /// The parameters that are shown to matter, and those that show no sign of it and so are left at
+  /// today's values. Of the others it is too early to say.
+  std::vector<std::string> matter, idle;
+  /// Those at an edge or a bound, beyond which the evidence points.
+  std::vector<std::string> widen;
+  /// Those with one result, which has only set their level.
+  std::int64_t new_workers = 0;
 
   NamedValues parameters() const { return named_values(space, recommendation); }
 };

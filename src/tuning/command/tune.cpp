@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cmath>
 #include <csignal>
 #include <list>
 
@@ -15,6 +14,7 @@
 #include "core/text.hpp"
 #include "tuning/command/child.hpp"
 #include "tuning/command/command_template.hpp"
+#include "tuning/command/last_line.hpp"
 #include "tuning/open_study.hpp"
 #include "tuning/space/values.hpp"
 
@@ -92,7 +92,8 @@ class Runner {
     while (std::ssize(runs_) < options_.jobs && Clock::now() >= next_claim_) {
       std::optional<Ask> ask;
       internals(study_).transact(Access::kWrite, [&](StudyEngine& engine) {
-        ask = engine.claim(options_.budget);
+        ask = engine.claim(options_.budget, options_.confirm, options_.worker);
+        guards_ = engine.definition().guards();
         told_ = engine.told();
       });
       ask ? start(*ask) : void(next_claim_ = Clock::now() + std::chrono::milliseconds(200));
@@ -142,13 +143,10 @@ class Runner {
     if (WIFSIGNALED(status)) return fmt::format("it was ended by signal {}", WTERMSIG(status));
     if (WEXITSTATUS(status) != 0)
       return fmt::format("it exited with status {}", WEXITSTATUS(status));
-    const std::string line = run.child.last_line();
-    const double loss =
-        parse_number(unquoted(without_byte_order_mark(line))).value_or(std::nan(""));
-    if (!std::isfinite(loss))
-      return fmt::format("its last line, '{}', is not a finite number", excerpt(line));
+    double loss = 0;
     try {
-      study_.tell(run.id, loss);
+      const Printed printed = read_last_line(run.child.last_line(), guards_);
+      study_.tell(run.id, loss = printed.loss, printed.guards);
     } catch (const FileError& error) {
       unsaved_ = run.id;
       refuse<FileError>(error.code(), "{}. Before you tune on, tell ask {} the loss {}",
@@ -163,6 +161,7 @@ class Runner {
   const TuneOptions& options_;
   CommandTemplate command_;
   std::list<Run> runs_;
+  std::vector<Guard> guards_;
   std::int64_t told_ = 0;
   Clock::time_point next_claim_;
   std::optional<std::int64_t> unsaved_;
@@ -174,6 +173,7 @@ class Runner {
 void tune(Study& study, const TuneOptions& options) {
   if (options.command.empty()) refuse("no program was given; put it after --");
   check_count("budget", options.budget, 1, limits::kRounds);
+  check_count("confirm", options.confirm.value_or(0), 0, options.budget);
   check_count("jobs", options.jobs, 1, kMostJobs);
   Range::above(0).check("timeout", options.timeout.value_or(1));
   (void)std::signal(SIGCHLD, SIG_DFL);  // if it came ignored, no program's status would arrive

@@ -1,6 +1,7 @@
 #include "tuning/engine/definition.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "tuning/space/values.hpp"
 
@@ -19,12 +20,25 @@ void archive_additions(Archive& archive, Parameter& parameter) {
 
 }  // namespace
 
+const std::vector<Guard>& Definition::guards() const {
+  static const std::vector<Guard> none;
+  return options.guards ? *options.guards : none;
+}
+
+std::vector<double> carried_guards(const Definition& from, std::span<const double> values,
+                                   const Definition& to) {
+  std::vector<double> carried;
+  for (const Guard& guard : to.guards()) {
+    const auto place = static_cast<std::size_t>(
+        std::ranges::find(from.guards(), guard.name, &Guard::name) - from.guards().begin());
+    carried.push_back(place < values.size() ? values[place] : std::nan(""));
+  }
+  return carried;
+}
+
 bool Definition::needs_format_2() const {
-  const auto is_new = [](const Parameter& parameter) {
-    return parameter.real_step != 0 || (parameter.min && parameter.min == parameter.max);
-  };
-  return options.learner == "hybrid" || options.aim || options.budget || first_id != 0 ||
-         std::ranges::any_of(options.parameters, is_new);
+  return !options.parameters.empty() || options.aim || options.budget || first_id != 0 ||
+         options.control || options.guards;
 }
 
 // An upgraded study keeps its first definition as it was, so the additions are optional.
@@ -46,6 +60,12 @@ void Definition::archive(Archive& archive) {
   std::vector<std::string> constraints = options.constraints.value_or(std::vector<std::string>());
   archive(first_id, options.aim, options.budget);
   archive.resizable(constraints);
+  std::vector<Guard> kept = guards();
+  archive(options.control, options.tolerance);
+  kept.resize(archive.count(kept.size(), 26));
+  for (Guard& guard : kept) archive(guard.name, guard.min, guard.max);
+  if (!kept.empty()) options.guards = kept;
+  Archive::require(control() >= 0 && control() < 1 && options.tolerance.value_or(1) > 0);
   if (!constraints.empty()) options.constraints = constraints;
   Archive::require(options.aim.value_or(Aim::kLive) <= Aim::kFinal &&
                    options.budget.value_or(1) > 0);

@@ -13,9 +13,15 @@ struct Definition {
   std::int64_t first_id = 0;
 
   bool maximizes() const { return options.maximize.value_or(false); }
-  /// Whether it uses anything that format 1 cannot hold.
+  double control() const { return options.control.value_or(0); }
+  const std::vector<Guard>& guards() const;
+  /// Whether a new study of it keeps anything that format 1 cannot hold.
   bool needs_format_2() const;
   void archive(Archive& archive);
 };
+
+/// The values of one definition's guards, as those of another. NaN for a guard that is new.
+std::vector<double> carried_guards(const Definition& from, std::span<const double> values,
+                                   const Definition& to);
 
 }  // namespace rotund

@@ -13,6 +13,7 @@ namespace rotund {
 namespace {
 
 constexpr std::string_view kOrigin = "the list of parameters with a radius";
+constexpr double kUsualControl = 0.1;
 
 std::size_t count_radii(const StudyOptions& options) {
   return static_cast<std::size_t>(std::ranges::count_if(
@@ -47,10 +48,28 @@ Edition built(Definition definition, const GeometryPtr& set) {
   definition.options.learner = spec;
   edition.definition = std::move(definition);
   edition.tuner = std::move(tuner);
+  edition.set = set;
+  if (edition.definition.control() > 0) edition.require_today("a control");
   return edition;
 }
 
 }  // namespace
+
+Vector Edition::today() const { return space ? space->start() : set->centre(); }
+
+const Parameter* Edition::without_today() const {
+  const std::vector<Parameter>& parameters = definition.options.parameters;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (!parameters[i].has_value && !std::isnan(space->start()[i])) return &parameters[i];
+  }
+  return nullptr;
+}
+
+void Edition::require_today(std::string_view purpose) const {
+  if (const Parameter* lacking = without_today())
+    refuse("{} needs today's settings to compare with; give {} its value", purpose,
+           excerpt(lacking->name));
+}
 
 Edition new_edition(const StudyOptions& options) {
   std::ranges::for_each(options.parameters, check_parameter);
@@ -59,6 +78,10 @@ Edition new_edition(const StudyOptions& options) {
   chosen.seed = options.seed.value_or(0);
   chosen.maximize = definition.maximizes();
   if (chosen.constraints && chosen.constraints->empty()) chosen.constraints.reset();
+  if (chosen.guards && chosen.guards->empty()) chosen.guards.reset();
+  if (chosen.tolerance && !chosen.control) chosen.control = kUsualControl;
+  if (chosen.tolerance && chosen.control == 0)
+    refuse("a tolerance needs controls to measure the cost against; set control above 0");
   const std::size_t radii = count_radii(options);
   GeometryPtr set;
   if (options.parameters.empty() || radii > 0) {
@@ -117,6 +140,10 @@ StudyOptions changed_options(StudyOptions current, const StudyOptions& given) {
   if (given.aim) current.aim = given.aim;
   if (given.budget) current.budget = given.budget;
   if (given.constraints) current.constraints = given.constraints;
+  if (given.control || (given.tolerance && current.control == 0)) current.control = given.control;
+  if (given.control == 0) current.tolerance.reset();
+  if (given.tolerance) current.tolerance = given.tolerance;
+  if (given.guards) current.guards = given.guards;
   return current;
 }
 
@@ -125,6 +152,7 @@ StudyOptions spelt_like(StudyOptions given, const Definition& stored) {
   const std::size_t dimension = set_dimension(stored);
   if (given.constraints && given.constraints->empty() && !kept.constraints)
     given.constraints.reset();
+  if (given.guards && given.guards->empty() && !kept.guards) given.guards.reset();
   if (same_name(given.learner, "auto")) given.learner.clear();
   if (same_name(given.learner, kept.learner)) given.learner = kept.learner;
   if (dimension == 0) return given;

@@ -12,6 +12,14 @@ struct Edition {
   /// Null for a bare set.
   std::unique_ptr<const Space> space;
   TunerPtr tuner;
+  /// Null if no parameter has a radius.
+  GeometryPtr set;
+
+  /// The settings that a control plays. Those of a bare set are its centre.
+  Vector today() const;
+  /// A parameter that has no value today, if there is one.
+  const Parameter* without_today() const;
+  void require_today(std::string_view purpose) const;
 };
 
 /// Makes every choice that the options leave open.

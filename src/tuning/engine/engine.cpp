@@ -3,25 +3,13 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <unordered_map>
 
 #include "core/limits.hpp"
 #include "core/refuse.hpp"
 #include "core/text.hpp"
 
 namespace rotund {
-namespace {
-
-void refuse_conflicts(std::span<const Tell> tells) {
-  std::vector<Tell> sorted(tells.begin(), tells.end());
-  std::ranges::sort(sorted, {}, &Tell::id);
-  const auto clash = std::ranges::adjacent_find(
-      sorted, [](const Tell& a, const Tell& b) { return a.id == b.id && a.loss != b.loss; });
-  if (clash != sorted.end())
-    refuse(ErrorCode::kConflict, "conflict: the batch tells ask {} two different losses",
-           clash->id);
-}
-
-}  // namespace
 
 double wall_clock() {
   return std::chrono::duration<double>(std::chrono::system_clock::now().time_since_epoch()).count();
@@ -34,6 +22,10 @@ StudyEngine::StudyEngine(std::vector<Definition> definitions, Edition edition, S
       clock_(std::move(clock)),
       rounding_(edition.definition.options.seed.value_or(0), 0, Purpose::kRounding) {
   adopt(std::move(definitions), std::move(edition));
+  influence_ = new_influence(edition_);
+  aim_ = outlook().aim;
+  if (definition().control() > 0 || definition().options.guards)
+    safety_ = std::make_unique<Safety>(definition().options, 0);
 }
 
 void StudyEngine::adopt(std::vector<Definition> definitions, Edition edition) {
@@ -72,8 +64,11 @@ void StudyEngine::check_size(const Trial& trial) const {
 std::optional<Trial> StudyEngine::neighbour(std::int64_t id, std::int64_t offset) const {
   const std::int64_t way = offset < 0 ? -1 : 1;
   for (id += way; id >= definition().first_id && id < asked_; id += way) {
-    const Trial trial = store_.glance(id);
-    if (trial.origin == Origin::kLearner && (offset -= way) == 0) return trial;
+    Trial trial = store_.glance(id);
+    if (trial.origin != Origin::kLearner || (offset -= way) != 0) continue;
+    if (trial.worker != kNoWorker && trial.result != nullptr)
+      trial.result = &(neighbour_ = less_offset(trial));
+    return trial;
   }
   return std::nullopt;
 }
@@ -100,25 +95,29 @@ Outlook StudyEngine::outlook() const {
           options.budget > spent ? std::optional(*options.budget - spent) : std::nullopt};
 }
 
-void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now) {
+void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now, std::int32_t worker) {
   ask.id = asked_;
   ask.action.resize(dimension());
   if (ask.space != spaces_.back()) ask.space = spaces_.back();
-  const Origin origin = enqueued_.empty() ? Origin::kLearner : Origin::kEnqueued;
-  if (origin == Origin::kLearner) {
+  Safety::Deal deal{enqueued_.empty() ? Origin::kLearner : Origin::kEnqueued};
+  if (safety_ && enqueued_.empty()) deal = safety_->deal(worker, *edition_.tuner);
+  aim_ = outlook.aim;
+  if (deal.origin == Origin::kLearner) {
     ask.explore = edition_.tuner->propose(outlook, ask.action, receipt_, rounding_);
   } else {
-    ask.action = enqueued_.front();
-    ask.explore = true;
+    place(deal.origin, ask.action);
+    ask.explore = true;  // its loss is needed
     receipt_.clear();
-    enqueued_.pop_front();
   }
+  ask.control = is_control(deal.origin);
   store_.add({.id = ask.id,
-              .origin = origin,
+              .origin = deal.origin,
               .explore = ask.explore,
               .asked_at = now,
               .settings = ask.action,
-              .receipt = &receipt_});
+              .receipt = &receipt_,
+              .chance = deal.chance,
+              .worker = worker});
   ++asked_;
   if (!receipt_.empty()) ++waiting_;
   if (edition_.space)
@@ -126,21 +125,25 @@ void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now) {
 }
 
 // `ask` and `tell` are inlined throughout: on a bare set they are short enough to feel each call.
-[[gnu::flatten]] void StudyEngine::ask(std::span<Ask> asks) {
+[[gnu::flatten]] void StudyEngine::ask(std::span<Ask> asks, std::string_view worker) {
   check_room(asks.size());
+  const std::int32_t number = worker.empty() ? kNoWorker : enrol(worker);
   const double now = durable_ || lifetime_ > 0 || edition_.space ? clock_() : 0;
-  for (Ask& ask : asks) propose(ask, outlook(), now);
+  for (Ask& ask : asks) propose(ask, outlook(), now, number);
 }
 
-std::optional<Ask> StudyEngine::claim(std::int64_t budget) {
+std::optional<Ask> StudyEngine::claim(std::int64_t budget, std::optional<std::int64_t> reserve,
+                                      std::string_view worker) {
   expire_overdue();
   std::int64_t spent = told_;
   for (const auto [id, held] : store_.claims())
     held ? void(++spent) : give_up(id, Fate::kAbandoned);
   if (spent >= budget) return std::nullopt;
   check_room(1);
+  const std::int32_t number = worker.empty() ? kNoWorker : enrol(worker);
+  const std::int64_t left = spare_for_confirmation(budget, budget - spent, reserve);
   Ask next;
-  propose(next, {definition().options.aim.value_or(Aim::kFinal), spent, budget - spent}, clock_());
+  propose(next, {definition().options.aim.value_or(Aim::kFinal), spent, left}, clock_(), number);
   store_.claim(next.id);
   return next;
 }
@@ -176,19 +179,48 @@ Trial StudyEngine::check_tell(const Tell& tell, double now) {
     refuse(kConflict, "ask {} expired after {} seconds, so it takes no loss; ask again", tell.id,
            lifetime_);
   }
-  edition_.tuner->check({tell.loss});
+  check_loss(trial, tell.loss);
   return trial;
 }
 
-[[gnu::flatten]] void StudyEngine::tell(std::span<const Tell> tells) {
+// A comparison must hear of the worst results too, so there the tuner makes do.
+void StudyEngine::check_loss(const Trial& trial, double loss) const {
+  if (trial.origin <= Origin::kAdded && trial.chance == 0) edition_.tuner->check({loss});
+}
+
+[[gnu::flatten]] void StudyEngine::tell(std::span<const Tell> tells,
+                                        std::span<const GuardValues> guards) {
   const double now = lifetime_ > 0 ? clock_() : 0;
-  const auto take = [&](Trial&& trial, const Result& result) {
-    if (trial.fate == Fate::kOpen) close(trial, Fate::kTold, &result);
-  };
-  if (tells.size() == 1) return take(check_tell(tells[0], now), {tells[0].loss});
-  for (const Tell& tell : tells) check_tell(tell, now);
-  refuse_conflicts(tells);
-  for (const Tell& tell : tells) take(store_.find(tell.id), {tell.loss});
+  if (tells.size() != 1 || safety_ || !guards.empty()) return tell_many(tells, guards, now);
+  const Result result{tells[0].loss};
+  if (Trial trial = check_tell(tells[0], now); trial.fate == Fate::kOpen)
+    close(trial, Fate::kTold, &result);
+}
+
+[[gnu::noinline]] void StudyEngine::tell_many(std::span<const Tell> tells,
+                                              std::span<const GuardValues> guards, double now) {
+  if (!guards.empty() && guards.size() != tells.size())
+    refuse("there are {} losses, but guards for {}", tells.size(), guards.size());
+  std::vector<Vector> values(tells.size());
+  std::unordered_map<std::int64_t, std::size_t> firsts;
+  for (std::size_t k = 0; k < tells.size(); ++k) {
+    const Trial trial = check_tell(tells[k], now);
+    if (safety_ || !guards.empty())
+      values[k] = guards_of(trial.id, guards.empty() ? GuardValues() : guards[k], nullptr);
+    if (trial.fate == Fate::kTold && !same(values[k], trial.result->guards))
+      refuse(ErrorCode::kConflict,
+             "conflict: ask {} was already told other guards, which stand unless you correct them",
+             trial.id);
+    const std::size_t first = firsts.emplace(trial.id, k).first->second;
+    if (tells[first].loss != tells[k].loss || values[first] != values[k])
+      refuse(ErrorCode::kConflict, "conflict: the batch tells ask {} two different losses",
+             trial.id);
+  }
+  for (std::size_t k = 0; k < tells.size(); ++k) {
+    const Result result{tells[k].loss, values[k]};
+    if (Trial trial = store_.find(tells[k].id); trial.fate == Fate::kOpen)
+      close(trial, Fate::kTold, &result);
+  }
 }
 
 void StudyEngine::close(Trial& trial, Fate fate, const Result* result) {
@@ -196,9 +228,12 @@ void StudyEngine::close(Trial& trial, Fate fate, const Result* result) {
   const bool waited = !trial.receipt->empty();
   trial.fate = fate;
   trial.result = result;
-  const bool own = trial.origin == Origin::kLearner && trial.id >= definition().first_id;
-  own ? edition_.tuner->observe(*this, trial) : teach(edition_, trial);
-  store_.close(trial.id, fate, result);
+  if (safety_) {
+    close_safely(trial);
+  } else {
+    show(trial);
+    store_.close(trial.id, fate, result);
+  }
   if (waited) --waiting_;
   if (result == nullptr) {
     ++(fate == Fate::kFailed ? failed_ : fate == Fate::kExpired ? expired_ : abandoned_);
@@ -209,17 +244,36 @@ void StudyEngine::close(Trial& trial, Fate fate, const Result* result) {
   if (best_) note_if_best(trial, result->loss);
 }
 
-void StudyEngine::teach(Edition& edition, Trial trial) const {
+void StudyEngine::show(const Trial& trial) {
+  if (trial.origin != Origin::kLearner || trial.id < definition().first_id)
+    return teach(edition_, trial, influence_.get());
+  edition_.tuner->observe(*this, trial);
+  if (influence_ && trial.result != nullptr)
+    influence_->observe(trial.settings, trial.result->loss, trial.result->guards);
+}
+
+[[gnu::noinline]] void StudyEngine::teach(Edition& edition, Trial trial,
+                                          Influence* influence) const {
   if (!edition.space || trial.settings.empty()) return;
   check_size(trial);
   std::optional<Vector> carried;
+  Vector guards;
+  Result result;
   if (trial.id < edition.definition.first_id) {
     carried = edition.space->carried_over(parameters_of(trial.id), trial.settings);
     if (!carried) return;
     trial.settings = *carried;
+    if (trial.result != nullptr) {
+      guards = carried_guards(definitions_[edition_of(trial.id)], trial.result->guards,
+                              edition.definition);
+      trial.result = &(result = {trial.result->loss, guards, trial.result->offset});
+    }
   }
+  if (influence != nullptr && trial.result != nullptr)
+    influence->observe(trial.settings, trial.result->loss, trial.result->guards);
   trial.receipt = nullptr;
-  edition.tuner->observe(*this, trial);
+  // Controls and confirmations would flood a tuner with the same two settings.
+  if (trial.origin <= Origin::kAdded) edition.tuner->observe(*this, trial);
 }
 
 void StudyEngine::note_if_best(const Trial& trial, double loss) {
@@ -269,51 +323,34 @@ void StudyEngine::expire_overdue() {
   }
 }
 
-PastAsk StudyEngine::past_ask(const Trial& trial) const {
-  check_size(trial);
-  return {trial.id,
-          trial.fate,
-          trial.explore,
-          trial.asked_at,
-          trial.result != nullptr ? std::optional(trial.result->loss) : std::nullopt,
-          trial.origin,
-          Vector(trial.settings.begin(), trial.settings.end()),
-          parameters_of(trial.id)};
-}
-
-StudyStatus StudyEngine::status() {
-  constexpr double kEdge = 0.95;
-  Advice advice = edition_.tuner->recommend();
-  StudyStatus status{.asked = asked_,
-                     .told = told_,
-                     .pending = asked_ - told_ - abandoned_ - expired_ - failed_,
-                     .abandoned = abandoned_,
-                     .expired = expired_,
-                     .recommendation = std::move(advice.settings),
-                     .trend = trend_.trend(definition().maximizes()),
-                     .reach = advice.reach,
-                     .at_edge = advice.reach.value_or(0) >= kEdge,
-                     .failed = failed_,
-                     .expected_loss = advice.expected_loss,
-                     .learner = definition().options.learner,
-                     .space = spaces_.back()};
-  if (edition_.space) status.at_bounds = edition_.space->at_bounds(status.recommendation);
-  if (const Best& seen = best(); seen.id >= 0) {
-    const Result result{seen.loss};
-    status.best_seen = past_ask({seen.id, Fate::kTold, seen.origin, seen.explore, seen.asked_at,
-                                 seen.settings, nullptr, &result});
-  }
-  return status;
-}
-
 void StudyEngine::archive(Archive& archive) {
   archive(asked_, told_, abandoned_, expired_, waiting_, oldest_, rounding_, trend_);
   archive_additions(archive);
+  archive_evidence(archive);
   archive(*edition_.tuner);
   for (const std::int64_t count : {asked_, told_, abandoned_, expired_, failed_, oldest_}) {
     Archive::require(count >= 0 && count <= std::min(asked_, limits::kRounds));
   }
   if (archive.loading()) quick_ = edition_.tuner->quick() && !custom_set_;
+}
+
+void StudyEngine::archive_evidence(Archive& archive) {
+  bool safe = safety_ && archive.format >= 2, informed = influence_ && archive.format >= 2;
+  if (archive.format >= 2) archive(aim_, safe, informed);
+  if (archive.loading()) {
+    if (!safe || !safety_)
+      safety_ = safe ? std::make_unique<Safety>(definition().options, 0) : nullptr;
+    if (!informed || !influence_) influence_ = informed ? new_influence(edition_) : nullptr;
+    Archive::require(informed == (influence_ != nullptr));
+  }
+  if (informed) archive(*influence_);
+  if (!safe) return;
+  archive(*safety_);
+  const Confirmation::Plan& plan = safety_->confirmation().plan();
+  Archive::require(
+      plan.edition < definitions_.size() &&
+      (plan.settings.empty() || plan.settings.size() == definitions_[plan.edition].dimension) &&
+      (!safety_->confirmation().running() || plan.settings.size() == dimension()));
 }
 
 void StudyEngine::archive_additions(Archive& archive) {
@@ -323,7 +360,7 @@ void StudyEngine::archive_additions(Archive& archive) {
     bool known = best_.has_value();
     archive(editions, failed_, known, kept.id, kept.loss, kept.asked_at, kept.origin, kept.explore);
     archive.resizable(kept.settings);
-    Archive::require(kept.id < asked_ && kept.origin <= Origin::kAdded);
+    Archive::require(kept.id < asked_ && kept.origin <= Origin::kRecommended);
     if (archive.loading()) best_ = known ? std::optional(kept) : std::nullopt;
     enqueued_.resize(archive.count(enqueued_.size(), 8));
     for (Vector& settings : enqueued_) archive.resizable(settings);
@@ -339,6 +376,8 @@ void StudyEngine::archive_additions(Archive& archive) {
     std::vector<Definition> stored = store_.definitions();
     Archive::require(editions == stored.size());
     Edition edition = stored_edition(stored.back(), custom_set_);
+    influence_.reset();
+    safety_.reset();
     adopt(std::move(stored), std::move(edition));
   }
   for (const Vector& settings : enqueued_) Archive::require(settings.size() == dimension());

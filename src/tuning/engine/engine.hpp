@@ -6,11 +6,16 @@
 #include "tuning/engine/edition.hpp"
 #include "tuning/engine/store.hpp"
 #include "tuning/engine/trend.hpp"
+#include "tuning/safety/counsel.hpp"
+#include "tuning/safety/safety.hpp"
 
 namespace rotund {
 
 /// Seconds since 1970.
 double wall_clock();
+
+/// Null if it would have no view.
+std::unique_ptr<Influence> new_influence(const Edition& edition);
 
 /// The rules of asking and telling, for every tuner and every store. Its calls belong within the
 /// store's transactions. A request is checked whole before any of it takes effect.
@@ -24,25 +29,37 @@ class StudyEngine final : private History {
   /// Refuses a batch that would pass the limit on open asks.
   void check_room(std::size_t count);
   /// Overwrites each of `asks`, reusing its buffer.
-  void ask(std::span<Ask> asks);
+  void ask(std::span<Ask> asks, std::string_view worker = {});
   /// An ask that the store holds for its caller, unless the results and the asks that are held
-  /// already make up `budget`. It first gives up those whose holders have gone.
-  std::optional<Ask> claim(std::int64_t budget);
-  void tell(std::span<const Tell> tells);
+  /// already make up `budget`. It first gives up those whose holders have gone. The last `reserve`
+  /// results go to a confirmation; by default as many as the noise calls for.
+  std::optional<Ask> claim(std::int64_t budget, std::optional<std::int64_t> reserve = {},
+                           std::string_view worker = {});
+  /// `guards` is empty, or has an entry for each tell.
+  void tell(std::span<const Tell> tells, std::span<const GuardValues> guards = {});
   /// As abandoned or as failed.
   void give_up(std::int64_t id, Fate fate);
 
   // In engine_edits.cpp: what a user does to the record besides asking and telling.
   std::int64_t add(std::span<const Measurement> measurements);
   void enqueue(const NamedValues& values);
-  void correct(std::int64_t id, double loss);
+  void correct(std::int64_t id, double loss, const GuardValues& guards);
   /// To a new edition, whose tuner has learnt nothing yet.
   void change(Edition next);
 
   bool has_overdue();
   void expire_overdue();
+
+  // In engine_safety.cpp: controls, workers, guards and confirmations.
+  void confirm(const ConfirmOptions& options);
+  /// Null until the study has a use for it.
+  const Safety* safety() const { return safety_.get(); }
+
+  // In engine_status.cpp.
   StudyStatus status();
   PastAsk past_ask(const Trial& trial) const;
+  /// Null for a bare set, a very large space, and results from before format 2.
+  const Influence* influence() const { return influence_.get(); }
 
   const Definition& definition() const { return edition_.definition; }
   const std::vector<Definition>& definitions() const { return definitions_; }
@@ -71,21 +88,48 @@ class StudyEngine final : private History {
 
   void adopt(std::vector<Definition> definitions, Edition edition);
   void archive_additions(Archive& archive);
+  void archive_evidence(Archive& archive);
   Outlook outlook() const;
-  void propose(Ask& ask, const Outlook& outlook, double now);
+  void propose(Ask& ask, const Outlook& outlook, double now, std::int32_t worker);
   Trial known_trial(std::int64_t id);
   bool overdue(const Trial& trial, double now) const;
   Trial check_tell(const Tell& tell, double now);
   /// Updates `trial` in place, as a copy would slow a bare tell.
   void close(Trial& trial, Fate fate, const Result* result);
-  /// Shows a closed trial of any edition to `edition`'s tuner, as one that it did not propose.
-  void teach(Edition& edition, Trial trial) const;
+  /// To the tuner and the influence in force.
+  void show(const Trial& trial);
+  /// Shows a closed trial of any edition to `edition`'s tuner, as one that it did not propose, and
+  /// to `influence` if there is one.
+  void teach(Edition& edition, Trial trial, Influence* influence = nullptr) const;
+  /// The same for a trial as the store has it, with its worker's offset in its loss.
+  void teach_stored(Edition& edition, Trial trial, Influence* influence = nullptr) const;
   void teach_again(Edition& edition, std::int64_t id);
   void note_if_best(const Trial& trial, double loss);
   const Best& best();
   std::size_t edition_of(std::int64_t id) const;
   const SharedParameters& parameters_of(std::int64_t id) const { return spaces_[edition_of(id)]; }
   void check_size(const Trial& trial) const;
+
+  Safety& start_safety();
+  Trials trials();
+  std::int32_t enrol(std::string_view worker);
+  /// Writes the settings of an ask that is not the tuner's.
+  void place(Origin origin, Vector& settings);
+  /// In the order of the guards of that ask's edition. Those left out keep what `known` has, and
+  /// are refused if it is null.
+  Vector guards_of(std::int64_t id, const GuardValues& given, const ConstSpan* known) const;
+  void tell_many(std::span<const Tell> tells, std::span<const GuardValues> guards, double now);
+  void check_loss(const Trial& trial, double loss) const;
+  void close_safely(Trial trial);
+  /// What a tuner is shown of a result.
+  Result less_offset(const Trial& trial) const;
+  Confirmation::Plan plan_for_recommendation();
+  void begin_confirmation(Confirmation::Plan plan);
+  /// Begins the confirmation when its time has come. Returns the results that are left for tuning.
+  std::int64_t spare_for_confirmation(std::int64_t budget, std::int64_t left,
+                                      std::optional<std::int64_t> reserve);
+  Counsel counsel();
+  Verdict verdict() const;
 
   Store& store_;
   bool durable_;
@@ -102,6 +146,7 @@ class StudyEngine final : private History {
   std::atomic<std::size_t> dimension_ = 0;
   std::atomic<bool> quick_ = false;
   Receipt receipt_;
+  mutable Result neighbour_;
 
   std::int64_t asked_ = 0, told_ = 0, abandoned_ = 0, expired_ = 0, failed_ = 0;
   /// Open asks with a receipt. The others cost the learner nothing, so they have no limit.
@@ -113,6 +158,10 @@ class StudyEngine final : private History {
   /// Format 1 does not hold it, so there it is found again when it is wanted.
   std::optional<Best> best_ = Best();
   std::deque<Vector> enqueued_;
+  /// Of the latest ask, as `tune` has its own.
+  Aim aim_ = Aim::kLive;
+  std::unique_ptr<Safety> safety_;
+  std::unique_ptr<Influence> influence_;
 };
 
 }  // namespace rotund

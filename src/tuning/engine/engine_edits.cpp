@@ -18,11 +18,13 @@ void check_finite(double loss) {
 }  // namespace
 
 std::int64_t StudyEngine::add(std::span<const Measurement> measurements) {
-  std::vector<Vector> all;
+  const ConstSpan unknown;
+  std::vector<Vector> all, guards;
   all.reserve(measurements.size());
   for (const Measurement& measurement : measurements) {
     check_finite(measurement.loss.value_or(0));
     all.push_back(space().settings_of(measurement.parameters, false));
+    guards.push_back(guards_of(asked_, measurement.guards, &unknown));
   }
   store_.upgrade();
   const std::int64_t first = asked_;
@@ -35,7 +37,7 @@ std::int64_t StudyEngine::add(std::span<const Measurement> measurements) {
                 .receipt = &none};
     store_.add(trial);
     const std::optional<double> loss = measurements[k].loss;
-    const Result result{loss.value_or(0)};
+    const Result result{loss.value_or(0), guards[k]};
     close(trial, loss ? Fate::kTold : Fate::kFailed, loss ? &result : nullptr);
   }
   return first;
@@ -50,22 +52,30 @@ void StudyEngine::enqueue(const NamedValues& values) {
   enqueued_.push_back(std::move(settings));
 }
 
+void StudyEngine::teach_stored(Edition& edition, Trial trial, Influence* influence) const {
+  Result shown;
+  if (trial.result != nullptr) trial.result = &(shown = less_offset(trial));
+  teach(edition, trial, influence);
+}
+
 void StudyEngine::teach_again(Edition& edition, std::int64_t id) {
   if (id < 0) return;
   if (id >= store_.first_kept())
-    return store_.visit(id, 1, [&](const Trial& trial) { teach(edition, trial); });
+    return store_.visit(id, 1, [&](const Trial& trial) { teach_stored(edition, trial); });
   if (id != best().id) return;
   const Result result{best().loss};
   teach(edition, {.id = id, .fate = Fate::kTold, .settings = best().settings, .result = &result});
 }
 
-void StudyEngine::correct(std::int64_t id, double loss) {
+void StudyEngine::correct(std::int64_t id, double loss, const GuardValues& guards) {
   check_finite(loss);
-  if (known_trial(id).fate != Fate::kTold)
-    refuse(ErrorCode::kConflict, "ask {} has no loss to correct", id);
-  const Result result{loss};
-  edition_.tuner->check(result);
+  const Trial trial = known_trial(id);
+  if (trial.fate != Fate::kTold) refuse(ErrorCode::kConflict, "ask {} has no loss to correct", id);
+  const Vector values = guards_of(id, guards, &trial.result->guards);
+  const Result result{loss, values, trial.result->offset};
+  check_loss(trial, loss);
   store_.close(id, Fate::kTold, &result);
+  if (safety_) safety_->recount(trials());
   // Subtracting a wild value would leave its rounding error behind.
   trend_ = {};
   store_.visit_losses([&](std::int64_t told, double value) { trend_.add(told, value); });
@@ -81,27 +91,36 @@ void StudyEngine::correct(std::int64_t id, double loss) {
 void StudyEngine::change(Edition next) {
   next.definition.first_id = asked_;
   std::deque<Vector> still_enqueued;
+  std::unique_ptr<Influence> influence = new_influence(next);
   if (next.space) {
     const std::int64_t first = std::max(store_.first_kept(), asked_ - kReplayed);
     if (best().id < first) teach_again(next, best().id);
     store_.visit(first, kReplayed, [&](const Trial& trial) {
-      if (trial.fate != Fate::kOpen) teach(next, trial);
+      if (trial.fate != Fate::kOpen) teach_stored(next, trial, influence.get());
     });
-    const auto advised =
-        next.space->carried_over(spaces_.back(), edition_.tuner->recommend().settings);
+    const auto advised = next.space->carried_over(spaces_.back(), counsel().advice.settings);
+    if (influence && influence_) influence->inherit(*influence_);
     if (advised) next.tuner->inherit(*advised, told_);
     for (const Vector& settings : enqueued_) {
       const std::optional<Vector> carried = next.space->carried_over(spaces_.back(), settings);
       if (carried && !next.space->fault_of(*carried)) still_enqueued.push_back(*carried);
     }
   }
+  const StudyOptions &before = definition().options, &after = next.definition.options;
+  const bool same_space = before.parameters == after.parameters && before.guards == after.guards &&
+                          before.constraints == after.constraints &&
+                          before.set.spec == after.set.spec;
   store_.upgrade();
+  if (safety_ || next.definition.control() > 0 || after.guards)
+    start_safety().change(after, asked_, same_space);
   store_.redefine(next.definition);
   unsure_of_edition_ = true;
   std::vector<Definition> all = definitions_;
   all.push_back(next.definition);
   enqueued_ = std::move(still_enqueued);
+  influence_ = std::move(influence);
   adopt(std::move(all), std::move(next));
+  aim_ = outlook().aim;
 }
 
 }  // namespace rotund

@@ -11,6 +11,8 @@ constexpr double kLeastResults = 6;
 double chance_of_difference(const Moments& a, const Moments& b) {
   if (a.mean == b.mean) return 1;
   const double error = std::hypot(a.standard_error(), b.standard_error());
+  // The squares of losses this small are lost, and the noise with them.
+  if (std::max(std::abs(a.mean), std::abs(b.mean)) < 1e-140) return 1;
   if (error == 0) return 0;
   const double share = std::pow(a.standard_error() / error, 2);
   const double freedom =

@@ -39,8 +39,7 @@ BuiltTuner build_tuner(const StudyOptions& options, const Space* space, const Ge
     const Arguments without_keys(spec, hybrid_kind());
     if (space == nullptr) refuse("hybrid needs named parameters; on a bare set, use auto");
     if (!measurable) refuse("this space or learner needs a set with a gauge");
-    return {make_hybrid(*space, options.seed.value_or(0), options.maximize.value_or(false)),
-            std::string(hybrid_kind().name)};
+    return {make_hybrid(*space, options), std::string(hybrid_kind().name)};
   }
   if (!fits_a_learner(options)) {
     refuse(

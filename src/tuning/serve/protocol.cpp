@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/json.hpp"
+#include "tuning/guard_values.hpp"
 #include "tuning/json.hpp"
 #include "tuning/options.hpp"
 #include "tuning/space/parameter_keys.hpp"
@@ -91,6 +92,24 @@ class Request {
     return setting_of(*value, name);
   }
 
+  std::string text(std::string_view name) const {
+    const Json* value = find(name);
+    if (value == nullptr || value->is_null()) return "";
+    if (!value->is_string() && !value->is_number_integer())
+      refuse("\"{}\" must be text, not {}", name, value->type_name());
+    return value->is_string() ? value->get<std::string>() : value->dump();
+  }
+
+  GuardValues guards() const {
+    const Json* given = find("guards");
+    if (given == nullptr || given->is_null()) return {};
+    if (!given->is_object()) refuse(R"("guards" must be an object such as {{"errors":0.01}})");
+    GuardValues values;
+    for (const auto& [name, value] : given->items())
+      values.emplace_back(name, guard_value(name, value));
+    return values;
+  }
+
   std::int64_t whole(std::string_view name) const {
     const double value = number(name);
     if (value != std::floor(value) || value < 0 || value > static_cast<double>(limits::kRounds)) {
@@ -104,37 +123,52 @@ class Request {
 };
 
 void answer_ask(Study& study, const Request& request, const Reply& reply) {
-  request.expect_keys({"op", "count"});
-  if (request.find("count") == nullptr) return reply(to_json(study.ask()));
+  request.expect_keys({"op", "count", "worker"});
+  const AskOptions options{request.text("worker")};
+  if (request.find("count") == nullptr) return reply(to_json(study.ask(options)));
   std::string_view before = R"({"asks":[)";
-  for (const Ask& ask : study.ask_many(static_cast<std::size_t>(request.whole("count")))) {
+  for (const Ask& ask : study.ask_many(static_cast<std::size_t>(request.whole("count")), options)) {
     reply(std::exchange(before, ","));
     reply(to_json(ask));
   }
   reply("]}");
 }
 
-std::vector<Tell> tells_of(const Request& request) {
+void answer_tell(Study& study, const Request& request) {
   const Json* batch = request.find("tells");
   if (batch == nullptr) {
-    request.expect_keys({"op", "id", "loss"});
-    return {{request.whole("id"), request.number("loss")}};
+    request.expect_keys({"op", "id", "loss", "guards"});
+    const std::int64_t id = request.whole("id");
+    return study.tell(id, request.number("loss"), request.guards());
   }
   request.expect_keys({"op", "tells"});
   if (!batch->is_array()) refuse(R"("tells" must be a list of objects with an "id" and a "loss")");
   std::vector<Tell> tells;
+  std::vector<GuardValues> guards;
   for (const Json& item : *batch) {
     const Request tell(item);
-    tell.expect_keys({"id", "loss"});
+    tell.expect_keys({"id", "loss", "guards"});
     tells.push_back({tell.whole("id"), tell.number("loss")});
+    guards.push_back(tell.guards());
   }
-  return tells;
+  study.tell_many(tells, guards);
+}
+
+void answer_confirm(Study& study, const Request& request) {
+  request.expect_keys({"op", "limit", "precision", "parameters"});
+  ConfirmOptions options;
+  if (request.find("limit") != nullptr) options.limit = request.whole("limit");
+  if (request.find("precision") != nullptr) options.precision = request.number("precision");
+  if (request.find("parameters") != nullptr)
+    options.parameters = read_named_values(request.setting("parameters"));
+  study.confirm(options);
 }
 
 /// Those that have no more to say than "ok".
 const std::map<std::string, void (*)(Study&, const Request&)>& edits() {
   static const std::map<std::string, void (*)(Study&, const Request&)> all{
-      {"tell", [](Study& study, const Request& request) { study.tell_many(tells_of(request)); }},
+      {"tell", answer_tell},
+      {"confirm", answer_confirm},
       {"abandon",
        [](Study& study, const Request& request) {
          request.expect_keys({"op", "id"});
@@ -147,8 +181,8 @@ const std::map<std::string, void (*)(Study&, const Request&)>& edits() {
        }},
       {"correct",
        [](Study& study, const Request& request) {
-         request.expect_keys({"op", "id", "loss"});
-         study.correct(request.whole("id"), request.number("loss"));
+         request.expect_keys({"op", "id", "loss", "guards"});
+         study.correct(request.whole("id"), request.number("loss"), request.guards());
        }},
       {"enqueue",
        [](Study& study, const Request& request) {
@@ -174,15 +208,16 @@ void dispatch(Study& study, const Request& request, const Reply& reply) {
     return reply(kOk);
   }
   if (op == "add") {
-    request.expect_keys({"op", "parameters", "loss"});
-    const std::int64_t id =
-        study.add(read_named_values(request.setting("parameters")), request.number("loss"));
+    request.expect_keys({"op", "parameters", "loss", "guards"});
+    const Measurement one{read_named_values(request.setting("parameters")), request.number("loss"),
+                          request.guards()};
+    const std::int64_t id = study.add_many({&one, 1});
     return reply(fmt::format(R"({{"ok":true,"id":{}}})", id));
   }
   if (op != "status") {
     refuse(
-        "unknown op '{}'; \"op\" must be ask, tell, fail, abandon, correct, add, enqueue, change "
-        "or status",
+        "unknown op '{}'; \"op\" must be ask, tell, fail, abandon, correct, add, enqueue, change, "
+        "confirm or status",
         excerpt(op));
   }
   request.expect_keys({"op"});

@@ -36,6 +36,11 @@ std::string listed_choices(const Parameter& parameter) {
 
 }  // namespace
 
+bool same(ConstSpan a, ConstSpan b) {
+  return std::ranges::equal(
+      a, b, [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
+}
+
 Space::Space(std::vector<Parameter> parameters, const std::vector<std::string>& constraints,
              GeometryPtr set)
     : parameters_(checked(std::move(parameters))),
@@ -295,6 +300,31 @@ std::optional<Vector> Space::carried_over(const SharedParameters& earlier,
   }
   dependencies_.apply(carried);
   return carried;
+}
+
+bool Space::is_moved(ConstSpan settings, std::size_t axis) const {
+  return (*parameters_)[axis].has_value && !std::isnan(settings[axis]) &&
+         settings[axis] != axes_[axis].usual();
+}
+
+Vector Space::returned(ConstSpan settings, const std::vector<bool>& marked) const {
+  Vector legal(settings.begin(), settings.end());
+  const auto take_back = [&](std::size_t first, std::size_t end) {
+    Vector next = legal;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (std::isnan(next[i]) || (i >= first && i < end && marked[i] && is_moved(next, i)))
+        next[i] = axes_[i].usual();
+    }
+    dependencies_.apply(next);
+    const bool allowed = breach(next) == 0;
+    if (allowed) legal = std::move(next);
+    return allowed;
+  };
+  if (std::ranges::find(marked, true) == marked.end() || take_back(0, size())) return legal;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (marked[i]) take_back(i, i + 1);
+  }
+  return legal;
 }
 
 std::vector<std::string> Space::at_bounds(ConstSpan settings) const {

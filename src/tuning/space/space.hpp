@@ -9,6 +9,9 @@
 
 namespace rotund {
 
+/// Equal settings, of which the same are left out.
+bool same(ConstSpan a, ConstSpan b);
+
 /// All the settings that a study may ask for, and a view of them as points with one coordinate for
 /// each `Axis`. In settings, a choice is its index and a parameter that is left out is NaN.
 class Space {
@@ -40,6 +43,11 @@ class Space {
   std::optional<Vector> carried_over(const SharedParameters& earlier, ConstSpan settings) const;
   /// Why the settings are not legal, or nothing.
   std::optional<std::string> fault_of(ConstSpan settings) const;
+
+  /// The settings with the marked parameters back at today's values, each where that is legal.
+  Vector returned(ConstSpan settings, const std::vector<bool>& marked) const;
+  /// Whether the parameter has a value today, and another one in these settings.
+  bool is_moved(ConstSpan settings, std::size_t axis) const;
 
   /// The share of the way from the set's centre to its edge.
   std::optional<double> reach(ConstSpan settings) const;

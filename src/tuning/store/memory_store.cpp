@@ -38,7 +38,8 @@ void MemoryStore::undoably(const Fields& state, const Work& work) {
     work();
   } catch (...) {
     for (; !closed_.empty(); closed_.pop_back()) {
-      const auto& [index, fate, loss, slot] = closed_.back();
+      const auto& [index, fate, loss, slot, extra] = closed_.back();
+      if (index < extras_.size()) extras_[index] = extra;
       marks_[index].fate = fate;
       values_[index] =
           fate == Fate::kOpen ? fill_slot(slot.asked_at, slot.receipt, slot.settings) : loss;
@@ -47,6 +48,7 @@ void MemoryStore::undoably(const Fields& state, const Work& work) {
       free_slot(values_.back());
       if (!recent_.empty()) recent_.pop_back();
     }
+    extras_.resize(std::min(extras_.size(), count));
     claimed_ = claimed;
     definitions_.resize(editions);
     restore(definitions_, format);
@@ -74,11 +76,36 @@ void MemoryStore::free_slot(double number) {
   if (number != 0) free_slots_.push_back(static_cast<std::size_t>(number));
 }
 
+[[gnu::noinline]] MemoryStore::Extra& MemoryStore::extra_of(std::size_t index) {
+  if (index >= extras_.size()) extras_.resize(index + 1);
+  return extras_[index];
+}
+
+[[gnu::noinline]] void MemoryStore::keep_extras(std::size_t index, const Result& result) {
+  const Vector guards(result.guards.begin(), result.guards.end());  // they may lie in `guards_`
+  Extra& extra = extra_of(index);
+  extra.offset = result.offset;
+  extra.guards_at = guards_.size();
+  extra.guards = static_cast<std::uint32_t>(guards.size());
+  guards_.insert(guards_.end(), guards.begin(), guards.end());
+}
+
+void MemoryStore::add_extras(Trial& trial) {
+  const auto index = static_cast<std::size_t>(trial.id);
+  const Extra extra = index < extras_.size() ? extras_[index] : Extra();
+  trial.chance = extra.chance;
+  trial.worker = extra.worker;
+  found_.guards = ConstSpan(guards_).subspan(extra.guards_at, extra.guards);
+  found_.offset = extra.offset;
+}
+
 // These four are inlined throughout, as the engine's `ask` and `tell` are.
 [[gnu::flatten]] void MemoryStore::add(const Trial& trial) {
   values_.push_back(
       fill_slot(trial.asked_at, *trial.receipt, room_ > 0 ? trial.settings : ConstSpan()));
   marks_.push_back(Mark{Fate::kOpen, trial.origin});
+  if (trial.chance != 0 || trial.worker != kNoWorker)
+    extra_of(marks_.size() - 1) = {.chance = trial.chance, .worker = trial.worker};
   if (room_ == 0) return;
   Vector buffer;
   for (; recent_.size() >= room_; recent_.pop_front()) buffer = std::move(recent_.front().settings);
@@ -89,21 +116,25 @@ void MemoryStore::free_slot(double number) {
 [[gnu::flatten]] Trial MemoryStore::glance(std::int64_t id) {
   const Mark mark = marks_[static_cast<std::size_t>(id)];
   found_.loss = values_[static_cast<std::size_t>(id)];
-  return {.id = id,
-          .fate = mark.fate,
-          .origin = mark.origin,
-          .result = mark.fate == Fate::kTold ? &found_ : nullptr};
+  Trial trial{.id = id,
+              .fate = mark.fate,
+              .origin = mark.origin,
+              .result = mark.fate == Fate::kTold ? &found_ : nullptr};
+  if (!extras_.empty()) add_extras(trial);
+  return trial;
 }
 
 [[gnu::flatten]] Trial MemoryStore::find(std::int64_t id) {
   const Mark mark = marks_[static_cast<std::size_t>(id)];
   if (mark.fate != Fate::kOpen) return glance(id);
   const Slot& slot = slots_[static_cast<std::size_t>(values_[static_cast<std::size_t>(id)])];
-  return {.id = id,
-          .origin = mark.origin,
-          .asked_at = slot.asked_at,
-          .settings = slot.settings,
-          .receipt = &slot.receipt};
+  Trial trial{.id = id,
+              .origin = mark.origin,
+              .asked_at = slot.asked_at,
+              .settings = slot.settings,
+              .receipt = &slot.receipt};
+  if (!extras_.empty()) add_extras(trial);
+  return trial;
 }
 
 [[gnu::flatten]] void MemoryStore::close(std::int64_t id, Fate fate, const Result* result) {
@@ -111,10 +142,13 @@ void MemoryStore::free_slot(double number) {
   double& value = values_[index];
   const double slot = marks_[index].fate == Fate::kOpen ? value : 0;
   if (undoes_)
-    closed_.push_back({index, marks_[index].fate, value, slots_[static_cast<std::size_t>(slot)]});
+    closed_.push_back({index, marks_[index].fate, value, slots_[static_cast<std::size_t>(slot)],
+                       index < extras_.size() ? extras_[index] : Extra()});
   free_slot(slot);
   value = result != nullptr ? result->loss : 0;
   marks_[index].fate = fate;
+  if (result != nullptr && (!result->guards.empty() || result->offset != 0))
+    keep_extras(index, *result);
 }
 
 void MemoryStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {
@@ -158,7 +192,7 @@ void MemoryStore::archive(Archive& archive) {
         static_cast<std::uint8_t>(static_cast<int>(mark.fate) + 16 * static_cast<int>(mark.origin));
     archive(both);
     mark = Mark{static_cast<Fate>(both % 16), static_cast<Origin>(both / 16)};
-    Archive::require(mark.fate <= Fate::kFailed && mark.origin <= Origin::kAdded);
+    Archive::require(mark.fate <= Fate::kFailed && mark.origin <= Origin::kRecommended);
     if (mark.fate != Fate::kOpen) {
       archive(values_[index]);
       continue;
@@ -172,7 +206,12 @@ void MemoryStore::archive(Archive& archive) {
   if (archive.format < 2) return;
   recent_.resize(archive.count(recent_.size(), 17));
   for (Note& note : recent_) archive(note);
-  Archive::require(recent_.size() <= count);
+  archive.resizable(extras_);
+  archive.resizable(guards_);
+  Archive::require(recent_.size() <= count && extras_.size() <= count);
+  for (const Extra& extra : extras_)
+    Archive::require(extra.guards_at <= guards_.size() &&
+                     extra.guards <= guards_.size() - extra.guards_at);
 }
 
 }  // namespace rotund

@@ -61,6 +61,20 @@ class MemoryStore final : public Store {
     Origin origin : 4;
   };
 
+  /// What only some studies know of an ask. Its guards lie in `guards_`.
+  struct Extra {
+    double chance = 0, offset = 0;
+    std::uint64_t guards_at = 0;
+    std::int32_t worker = kNoWorker;
+    std::uint32_t guards = 0;
+
+    void archive(Archive& archive) { archive(chance, offset, guards_at, worker, guards); }
+  };
+
+  /// Makes room for it, and for those of the asks before.
+  Extra& extra_of(std::size_t index);
+  void keep_extras(std::size_t index, const Result& result);
+  void add_extras(Trial& trial);
   void undoably(const Fields& state, const Work& work);
   /// Returns the slot's number.
   double fill_slot(double asked_at, const Receipt& receipt, ConstSpan settings);
@@ -79,6 +93,9 @@ class MemoryStore final : public Store {
   /// How many of them to keep; 0 for a bare set.
   std::size_t room_ = 0;
   std::vector<std::int64_t> claimed_;
+  /// By id, up to the last ask that has any.
+  std::vector<Extra> extras_;
+  Vector guards_;
   Result found_;
 
   bool undoes_;
@@ -88,6 +105,7 @@ class MemoryStore final : public Store {
     Fate fate;
     double loss;
     Slot slot;
+    Extra extra;
   };
   std::vector<Closed> closed_;
 };

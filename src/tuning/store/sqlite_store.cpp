@@ -21,8 +21,13 @@ constexpr const char* kSchema = R"(
                      explore INTEGER NOT NULL, receipt BLOB);
   CREATE TABLE actions (id INTEGER PRIMARY KEY, action BLOB NOT NULL);
 )";
-constexpr const char* kUpgrade =
-    "ALTER TABLE asks ADD COLUMN origin INTEGER NOT NULL DEFAULT 0; PRAGMA user_version = 2";
+constexpr const char* kUpgrade = R"(
+  ALTER TABLE asks ADD COLUMN origin INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE asks ADD COLUMN chance REAL NOT NULL DEFAULT 0;
+  ALTER TABLE asks ADD COLUMN worker INTEGER NOT NULL DEFAULT -1;
+  ALTER TABLE asks ADD COLUMN extras BLOB;
+  PRAGMA user_version = 2;
+)";
 constexpr const char* kClaims =
     "CREATE TABLE IF NOT EXISTS claims (id INTEGER PRIMARY KEY, holder INTEGER NOT NULL)";
 
@@ -56,10 +61,14 @@ struct SqliteStore::Tables {
     if (stored == format) return;
     format = stored;
     rows = fmt::format(
-        "SELECT id, fate, explore, asked_at, loss, receipt, {}, CASE WHEN ?3 OR (?4 AND fate = 0) "
-        "THEN (SELECT action FROM actions WHERE id = asks.id) END FROM asks WHERE id >= ?1 ORDER "
-        "BY id LIMIT ?2",
-        format >= 2 ? "origin" : "0");
+        "SELECT id, fate, explore, asked_at, loss, receipt, CASE WHEN ?3 OR (?4 AND fate = 0) "
+        "THEN (SELECT action FROM actions WHERE id = asks.id) END, {} FROM asks WHERE id >= ?1 "
+        "ORDER BY id LIMIT ?2",
+        format >= 2 ? "origin, chance, worker, extras" : "0, 0, -1, NULL");
+    if (format >= 2) {
+      mark.emplace(database, "UPDATE asks SET origin = ?, chance = ?, worker = ? WHERE id = ?");
+      add_extras.emplace(database, "UPDATE asks SET extras = ? WHERE id = ?");
+    }
     find.emplace(database, rows.c_str());
   }
 
@@ -68,7 +77,7 @@ struct SqliteStore::Tables {
   std::int64_t format = 0;
   /// Selects ?2 trials from ?1 on, with the settings of all if ?3, and of open ones if ?4.
   std::string rows;
-  std::optional<Statement> find;
+  std::optional<Statement> find, mark, add_extras;
   Statement revision{database, "SELECT revision FROM state"};
   Statement state{database, "SELECT bytes FROM state"};
   Statement save{database, "UPDATE state SET revision = ?, bytes = ?"};
@@ -248,9 +257,10 @@ void SqliteStore::add(const Trial& trial) {
   const std::int64_t explore = trial.explore ? 1 : 0;
   tables_->add.with(trial.id, trial.asked_at, explore, bytes_of(*trial.receipt)).next();
   tables_->add_action.with(trial.id, bytes_of(trial.settings)).next();
-  if (trial.origin == Origin::kLearner) return;
-  Statement(tables_->database, "UPDATE asks SET origin = ? WHERE id = ?")
-      .with(static_cast<std::int64_t>(trial.origin), trial.id)
+  if (trial.origin == Origin::kLearner && trial.chance == 0 && trial.worker == kNoWorker) return;
+  tables_->mark.value()
+      .with(static_cast<std::int64_t>(trial.origin), trial.chance, std::int64_t{trial.worker},
+            trial.id)
       .next();
 }
 
@@ -258,19 +268,23 @@ Trial SqliteStore::outcome_of(const Statement& row) {
   const auto fate = static_cast<Fate>(
       stored_index(static_cast<double>(row.whole(1)), static_cast<std::size_t>(Fate::kFailed) + 1));
   const auto origin = static_cast<Origin>(stored_index(
-      static_cast<double>(row.whole(6)), static_cast<std::size_t>(Origin::kAdded) + 1));
-  result_.loss = row.real(4);
+      static_cast<double>(row.whole(7)), static_cast<std::size_t>(Origin::kRecommended) + 1));
+  read_numbers(row.bytes(10), extras_);
+  result_ = extras_.empty() ? Result{row.real(4)}
+                            : Result{row.real(4), ConstSpan(extras_).subspan(1), extras_[0]};
   return {.id = row.whole(0),
           .fate = fate,
           .origin = origin,
           .explore = row.whole(2) != 0,
           .asked_at = row.real(3),
-          .result = fate == Fate::kTold ? &result_ : nullptr};
+          .result = fate == Fate::kTold ? &result_ : nullptr,
+          .chance = row.real(8),
+          .worker = static_cast<std::int32_t>(row.whole(9))};
 }
 
 Trial SqliteStore::trial_of(const Statement& row) {
   Trial trial = outcome_of(row);
-  read_numbers(row.bytes(7), settings_);
+  read_numbers(row.bytes(6), settings_);
   read_numbers(row.bytes(5), receipt_);
   trial.settings = settings_;
   if (trial.fate == Fate::kOpen) trial.receipt = &receipt_;
@@ -293,6 +307,10 @@ Trial SqliteStore::glance(std::int64_t id) { return look_up(id, false); }
 void SqliteStore::close(std::int64_t id, Fate fate, const Result* result) {
   const double loss = result != nullptr ? result->loss : 0;
   tables_->close.with(id, static_cast<std::int64_t>(fate), loss).next();
+  if (result == nullptr || (result->guards.empty() && result->offset == 0)) return;
+  Vector extras{result->offset};
+  extras.insert(extras.end(), result->guards.begin(), result->guards.end());
+  tables_->add_extras.value().with(bytes_of(extras), id).next();
 }
 
 void SqliteStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {

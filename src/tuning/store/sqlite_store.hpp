@@ -67,7 +67,7 @@ class SqliteStore final : public Store {
   std::uint32_t lead_ = 0;
 
   Receipt receipt_;
-  Vector settings_;
+  Vector settings_, extras_;
   Result result_;
 };
 

@@ -6,9 +6,12 @@
 #include "core/refuse.hpp"
 #include "core/spec.hpp"
 #include "tuning/space/ball.hpp"
+#include "tuning/tuners/fences.hpp"
 
 namespace rotund {
 namespace {
+
+constexpr double kEdge = 1 + 1e-9;  // of a range, with room for rounding
 
 class LearnerTuner final : public Tuner {
  public:
@@ -17,13 +20,19 @@ class LearnerTuner final : public Tuner {
         ball_(options.parameters, set),
         learner_(plan.make(Random(options.seed.value_or(0)))),
         kind_(Spec(plan.spec).kind()),
-        maximize_(options.maximize.value_or(false)) {
+        maximize_(options.maximize.value_or(false)),
+        fences_(Terms(options.guards ? set->centre() : Vector()), limits_of(options)) {
     if (plan.feedback == Feedback::kFull) {
       refuse(
           "{} needs each whole loss vector, so it works in runs only; in a study, use a bandit "
           "learner such as auto",
           kind_);
     }
+    if (!fences_.empty() &&
+        (set->listed_actions() || (!set->projects() && !set->gauge(set->centre()))))
+      refuse(
+          "guards need a set within which actions can be moved: one with a gauge or a projection, "
+          "and no list");
     if (plan.bounded) range_ = plan.stated_range.value_or(LossRange());
     learner_->rely_on([this](std::int64_t offset) { return loss_of_neighbour(offset); });
   }
@@ -32,6 +41,7 @@ class LearnerTuner final : public Tuner {
                Random& rounding) override {
     const Proposal proposal = learner_->propose(receipt, 1);
     proposal.action.write(settings);
+    if (!fences_.empty()) steer(settings, receipt);
     if (!ball_.bare()) {
       ball_.confine(settings);
       ball_.decode(settings, &rounding);
@@ -40,8 +50,7 @@ class LearnerTuner final : public Tuner {
   }
 
   void check(const Result& result) const override {
-    if (!range_ || std::abs(result.loss - range_->middle()) <= range_->half_width() * (1 + 1e-9))
-      return;
+    if (!range_ || std::abs(result.loss - range_->middle()) <= range_->half_width() * kEdge) return;
     refuse(
         "the loss {0} is outside the range [{1}, {2}] that {3} needs; state the true range as "
         "{3}:low=...,high=..., or use the default learner, auto, which needs none",
@@ -50,27 +59,79 @@ class LearnerTuner final : public Tuner {
 
   void observe(const History& history, const Trial& trial) override {
     if (trial.receipt == nullptr || trial.receipt->empty()) return;
+    const Receipt& receipt = fences_.empty() ? *trial.receipt : observe_guards(trial);
+    if (receipt.empty()) return;
     history_ = &history;
     observed_ = trial.id;
     const double loss = loss_of(trial);
-    std::isnan(loss) ? learner_->abandon(*trial.receipt) : learner_->update(*trial.receipt, loss);
+    std::isnan(loss) ? learner_->abandon(receipt) : learner_->update(receipt, loss);
   }
+
+  void forget(std::int64_t /*id*/) override { fences_.restart(); }
 
   Advice recommend() override {
     Advice advice{Vector(set_->dimension())};
     learner_->recommend(advice.settings);
     ball_.confine(advice.settings);
+    if (!fences_.empty()) {
+      fences_.steer(advice.settings, moves());
+      if (!fences_.secure(advice.settings, moves())) advice.settings = set_->centre();
+    }
     advice.reach = set_->gauge(advice.settings);
     ball_.decode(advice.settings);
     return advice;
   }
 
-  void archive(Archive& archive) override { archive(*learner_); }
+  bool keeps_a_beat() const override { return true; }
+
+  void archive(Archive& archive) override {
+    archive(*learner_);
+    if (!fences_.empty()) archive(fences_, width_);
+  }
 
  private:
+  Fences::Moves moves() const {
+    return {[](Span) {}, [this](Span point) { confine(point); }};
+  }
+
+  void confine(Span point) const {
+    if (set_->projects()) {
+      set_->project(point);
+    } else {
+      scale(1 / std::max(1.0, set_->gauge(point).value_or(1)), point, point);
+    }
+    ball_.confine(point);
+  }
+
+  /// The learner plays on as if there were no guards. Its centre is moved within the fences, and
+  /// its probe goes along. The receipt keeps the point, which a bare set's store does not.
+  [[gnu::noinline]] void steer(Span point, Receipt& receipt) {
+    Vector centre(point.size());
+    learner_->recommend(centre);
+    combine(1, point, -1, centre, point);
+    fences_.steer(centre, moves());
+    if (fences_.is_due()) fences_.survey(centre);
+    width_ += (dot(point, point) / static_cast<double>(point.size()) - width_) / 10;
+    fences_.narrow(point, {[this](Span slopes) { scale(width_, slopes, slopes); }});
+    add_scaled(1, centre, point);
+    confine(point);
+    receipt.insert(receipt.end(), point.begin(), point.end());
+  }
+
+  /// Returns the learner's own part of the receipt.
+  [[gnu::noinline]] const Receipt& observe_guards(const Trial& trial) {
+    Archive::require(trial.receipt->size() >= set_->dimension());
+    const ConstSpan point = ConstSpan(*trial.receipt).last(set_->dimension());
+    if (trial.result != nullptr) fences_.observe(point, trial.result->guards);
+    own_receipt_.assign(trial.receipt->data(), point.data());
+    return own_receipt_;
+  }
+
   double loss_of(const Result& result) const {
+    // Only where the study compares, or takes an offset off, can a loss be beyond the range.
     const double loss =
-        range_ ? (result.loss - range_->middle()) / range_->half_width() : result.loss;
+        range_ ? std::clamp((result.loss - range_->middle()) / range_->half_width(), -kEdge, kEdge)
+               : result.loss;
     return maximize_ ? -loss : loss;
   }
 
@@ -106,6 +167,10 @@ class LearnerTuner final : public Tuner {
   std::string kind_;
   std::optional<LossRange> range_;
   bool maximize_;
+  Fences fences_;
+  /// The probes' mean square along an axis.
+  double width_ = 0;
+  Receipt own_receipt_;
   // While a trial is observed.
   const History* history_ = nullptr;
   std::int64_t observed_ = 0;

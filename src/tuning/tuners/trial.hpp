@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "learners/learner.hpp"
 #include "rotund/study/study_types.hpp"
 
@@ -8,7 +10,20 @@ namespace rotund {
 /// What a measurement gave, in the user's units and sense.
 struct Result {
   double loss = 0;
+  /// In the order of the study's guards. NaN where one was not measured.
+  ConstSpan guards;
+  /// How much of the loss was put down to its worker, or NaN if that was not known yet. A tuner is
+  /// shown the loss less this.
+  double offset = 0;
 };
+
+/// Whether two losses are the same, but for the rounding that taking off an offset leaves.
+inline bool agrees(double loss, double other, double offset) {
+  return loss == other ||
+         (offset != 0 && std::abs(loss - other) <= 1e-13 * (std::abs(offset) + std::abs(loss)));
+}
+
+constexpr std::int32_t kNoWorker = -1;
 
 /// An ask and what became of it. It is a view, valid until the next call of whatever gave it.
 struct Trial {
@@ -24,6 +39,9 @@ struct Trial {
   const Receipt* receipt = nullptr;
   /// Once it is told.
   const Result* result = nullptr;
+  /// With which a coin chose other settings than today's, or 0 if none was tossed.
+  double chance = 0;
+  std::int32_t worker = kNoWorker;
 };
 
 }  // namespace rotund

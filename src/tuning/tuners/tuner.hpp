@@ -29,6 +29,12 @@ struct Advice {
   std::optional<double> reach;
   /// In the user's units and sense.
   std::optional<double> expected_loss;
+  /// What the tuner's own model says against today's settings, in deviations: of the whole, and of
+  /// each parameter alone if it has a view.
+  double conviction = 0;
+  Vector convictions;
+  /// The parameters whose return to today's values changed nothing at all.
+  std::vector<bool> idle;
 };
 
 /// Decides what to try next. Results may come in any order and after any delay, or never.
@@ -51,6 +57,10 @@ class Tuner {
   virtual void inherit(ConstSpan /*settings*/, std::int64_t /*results*/) {}
   /// Changes nothing that is saved.
   virtual Advice recommend() = 0;
+  /// Repeats have shown that there is no noise.
+  virtual bool exact() const { return false; }
+  /// An ask's part in its group follows a fixed round, with which workers could fall into step.
+  virtual bool keeps_a_beat() const { return false; }
   /// The next proposal takes microseconds, unless the space is huge.
   virtual bool quick() const { return true; }
   virtual void archive(Archive& archive) = 0;

@@ -64,18 +64,21 @@ Candidate Candidates::descended(const Surface& surface) {
     for (std::size_t k = 0; k < axes.size(); ++k)
       point[axes[k]] = centre[axes[k]] + step[k] * region_.reach[axes[k]];
   };
+  const bool guarded = region_.guards != nullptr && !region_.guards->empty();
+  const auto wall = guarded ? region_.guards->wall(centre, region_.margin) : nullptr;
+  const auto height = [&] { return surface.mean(point) + (wall ? wall(point) : 0); };
   const auto mean = [&](ConstSpan step, Span slope) {
     place(step);
     for (std::size_t k = 0; k < axes.size(); ++k) {
       double& moved = point[axes[k]];
       const double here = moved, nudge = kNudge * region_.reach[axes[k]];
       moved = here + nudge;
-      slope[k] = surface.mean(point);
+      slope[k] = height();
       moved = here - nudge;
-      slope[k] = (slope[k] - surface.mean(point)) / (2 * kNudge);
+      slope[k] = (slope[k] - height()) / (2 * kNudge);
       moved = here;
     }
-    return surface.mean(point);
+    return height();
   };
   Vector step(axes.size());
   descend(mean, step, low, high, std::clamp(100 / static_cast<int>(axes.size()), 4, 20));
@@ -120,6 +123,8 @@ std::optional<Candidate> Candidates::best(const LossModel& model, double optimis
     if (!(score < least)) return;
     if (!region_.heedless)
       score += kHazardCost * std::max(0.0, model.hazard(candidate.point) - tolerated);
+    if (region_.guards != nullptr)
+      score += kBreachCost * region_.guards->breach(candidate.point, region_.margin);
     if (score >= least || is_cut_off(candidate.point) || is_taken(candidate.point, taken)) return;
     least = score;
     best = std::move(candidate);

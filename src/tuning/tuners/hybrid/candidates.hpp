@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuning/tuners/hybrid/loss_model.hpp"
+#include "tuning/tuners/hybrid/guard_models.hpp"
 
 namespace rotund::hybrid {
 
@@ -8,6 +8,9 @@ namespace rotund::hybrid {
 struct Candidate {
   Vector settings, point;
 };
+
+/// What breaking a guard by its model's spread costs, in the losses' spread.
+constexpr double kBreachCost = 100;
 
 /// Where a search may step.
 struct Region {
@@ -20,6 +23,9 @@ struct Region {
   std::vector<ConstSpan> failures;
   /// Failures come by chance, so the model of hazards knows nothing.
   bool heedless = false;
+  /// If set, it lies within these, by so many of their deviations.
+  const GuardModels* guards = nullptr;
+  double margin = 0;
 };
 
 /// Draws legal settings within a region, and finds the most promising under a model.

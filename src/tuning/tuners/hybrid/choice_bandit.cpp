@@ -34,6 +34,12 @@ void ChoiceBandit::write_best(Span point) const {
   for (std::size_t k = 0; k < size(); ++k) point[axes_[k]] = best_[k];
 }
 
+void ChoiceBandit::write_noted(ConstSpan choices, Span point) const {
+  for (std::size_t k = 0; k < size(); ++k) {
+    if (!std::isnan(choices[k])) point[axes_[k]] = choices[k];
+  }
+}
+
 void ChoiceBandit::write_draw(double boldness, Random& random, Span point) const {
   for (std::size_t k = 0; k < size(); ++k) {
     double least = HUGE_VAL;

@@ -15,6 +15,8 @@ class ChoiceBandit {
 
   /// These write the categories of a point.
   void write_best(Span point) const;
+  /// The choices that `note` gave, but for those that were left out.
+  void write_noted(ConstSpan choices, Span point) const;
   void write_draw(double boldness, Random& random, Span point) const;
   /// Appends the choices of some settings, with NaN for those left out.
   void note(ConstSpan settings, Vector& choices) const;

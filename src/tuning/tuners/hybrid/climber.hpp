@@ -31,6 +31,7 @@ class Climber {
   void learn(const Triple& triple);
   /// The centre may lie a little outside the space, whose nearest point is given.
   void hold_near(ConstSpan inside);
+  void move_to(ConstSpan centre) { centre_.assign(centre.begin(), centre.end()); }
   /// The choices have changed, and the best numbers may have moved with them.
   void unsettle();
 

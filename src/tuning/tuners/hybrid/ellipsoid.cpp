@@ -30,6 +30,12 @@ void Ellipsoid::stretch(Span vector) const {
   for (std::size_t i = vector.size(); i-- > 0;) vector[i] = dot(factor_.row(i), vector);
 }
 
+void Ellipsoid::spread(Span vector) const {
+  turns() ? factor_.apply_transposed(Vector(vector.begin(), vector.end()), vector)
+          : stretch(vector);
+  stretch(vector);
+}
+
 void Ellipsoid::unstretch(Span vector) const {
   if (turns()) return solve_lower(factor_, vector);
   for (std::size_t i = 0; i < vector.size(); ++i) vector[i] /= widths_[i];

@@ -16,6 +16,8 @@ class Ellipsoid {
   void reset(ConstSpan widths);
   /// From round coordinates to an offset, in place.
   void stretch(Span vector) const;
+  /// Times the covariance of the offsets.
+  void spread(Span vector) const;
   void unstretch(Span vector) const;
   /// The deviation along an axis.
   double width(std::size_t axis) const { return widths_[axis]; }

@@ -5,6 +5,7 @@
 #include "tuning/tuners/hybrid/model_search.hpp"
 #include "tuning/tuners/hybrid/probe_search.hpp"
 #include "tuning/tuners/hybrid/record.hpp"
+#include "tuning/tuners/hybrid/tidier.hpp"
 
 namespace rotund {
 namespace {
@@ -18,21 +19,23 @@ enum Source : std::uint8_t { kModel, kProbes, kRepeat };
 
 class Hybrid final : public Tuner {
  public:
-  Hybrid(const Space& space, const Random& random, bool maximize)
+  Hybrid(const Space& space, const StudyOptions& options, const Random& random)
       : space_(space),
-        sign_(maximize ? -1 : 1),
-        record_(space),
-        model_(space, random.branch(0)),
-        probes_(space, random.branch(1)) {}
+        sign_(options.maximize.value_or(false) ? -1 : 1),
+        limits_(limits_of(options)),
+        record_(space, limits_),
+        tidier_(space),
+        model_(space, limits_, random.branch(0)),
+        probes_(space, limits_, random.branch(1)) {}
 
   bool propose(const Outlook& outlook, Span settings, Receipt& receipt,
                Random& /*rounding*/) override {
     if (!probing_ && is_time_to_probe(outlook)) start_probing(outlook);
     const ConstSpan repeat =
-        !probing_ || probes_.between_groups() ? record_.take_repeat() : ConstSpan();
+        !probing_ || probes_.between_groups() ? take_repeat(outlook) : ConstSpan();
     if (!probing_) {
       receipt = {kModel};
-      model_.propose(outlook, repeat, settings, receipt);
+      model_.propose(outlook, repeat, tidier_.idle(), settings, receipt);
       modelled_ += 1;
     } else if (repeat.empty()) {
       receipt = {kProbes};
@@ -50,6 +53,10 @@ class Hybrid final : public Tuner {
     const ConstSpan receipt =
         trial.receipt != nullptr ? ConstSpan(*trial.receipt).subspan(1) : ConstSpan();
     if (trial.fate == Fate::kTold) record_.observe(trial, loss_of(trial), trial.receipt != nullptr);
+    tidier_.observe(trial, loss_of(trial),
+                    trial.result != nullptr && breach_of(limits_, trial.result->guards) == 0);
+    if (!probing_ && trial.result != nullptr && trial.worker != kNoWorker)
+      model_.shift(trial.worker, trial.result->offset, sign_);
     if (!probing_) return model_.observe(trial, receipt, loss_of(trial));
     if (trial.receipt != nullptr && trial.receipt->front() == static_cast<double>(kProbes))
       probes_.observe(history, trial, receipt,
@@ -59,6 +66,7 @@ class Hybrid final : public Tuner {
   void forget(std::int64_t id) override {
     record_.forget(id);
     model_.forget(id);
+    probes_.forget_guards();
   }
 
   void inherit(ConstSpan settings, std::int64_t results) override {
@@ -68,6 +76,10 @@ class Hybrid final : public Tuner {
     space_.encode(settings, point);
     if (space_.fault_of(settings)) space_.decode(point, space_.start(), inherited_);
     inherited_results_ = static_cast<double>(results);
+    convictions_.assign(space_.size(), 0);
+    for (std::size_t i = 0; i < space_.size(); ++i) {
+      if (space_.is_moved(inherited_, i)) conviction_ = convictions_[i] = HUGE_VAL;
+    }
   }
 
   Advice recommend() override {
@@ -77,21 +89,34 @@ class Hybrid final : public Tuner {
     if (probing_) {
       advice = {probes_.recommend(), {}, probes_.recent_loss()};
     } else if (auto estimate = record_.exact() ? std::nullopt : model_.recommend()) {
-      advice = {std::move(estimate->settings), {}, estimate->loss};
+      advice = {std::move(estimate->settings),
+                {},
+                estimate->loss,
+                estimate->conviction,
+                std::move(estimate->convictions)};
       believes_best =
           believes_best && (model_.readings().closed() < 30 || estimate->noise_share < 0.1);
     }
     if (!inherited_.empty() && !believes_best) advice = {inherited_};
-    if (believes_best) advice = {best->settings, {}, best->loss};
+    if (probing_ || !inherited_.empty()) {
+      advice.conviction = conviction_;
+      advice.convictions = convictions_;
+    }
+    if (believes_best)
+      advice = {best->settings, {}, best->loss, HUGE_VAL, Vector(space_.size(), HUGE_VAL),
+                tidier_.idle()};
     if (advice.expected_loss) *advice.expected_loss *= sign_;
     advice.reach = space_.reach(advice.settings);
     return advice;
   }
 
+  bool exact() const override { return record_.surely_exact(); }
   bool quick() const override { return probing_; }
 
   void archive(Archive& archive) override {
-    archive(probing_, modelled_, inherited_results_, record_);
+    archive(probing_, modelled_, inherited_results_, record_, tidier_, conviction_);
+    archive.resizable(convictions_);
+    Archive::require(convictions_.empty() || convictions_.size() == space_.size());
     archive.resizable(inherited_);
     Archive::require(inherited_.empty() || inherited_.size() == space_.size());
     probing_ ? archive(probes_) : archive(model_);
@@ -101,6 +126,15 @@ class Hybrid final : public Tuner {
   double loss_of(const Trial& trial) const {
     return trial.result != nullptr ? sign_ * std::clamp(trial.result->loss, -kMaxLoss, kMaxLoss)
                                    : std::nan("");
+  }
+
+  ConstSpan take_repeat(const Outlook& outlook) {
+    const ConstSpan repeat = record_.take_repeat();
+    if (!repeat.empty() || !record_.exact() || record_.best() == nullptr) return repeat;
+    const auto returns = [this](ConstSpan settings) { return model_.returns(settings); };
+    return tidier_.propose(
+        outlook, *record_.best(),
+        probing_ || space_.size() > kMostModelled ? hybrid::Tidier::Returns() : returns);
   }
 
   bool is_time_to_probe(const Outlook& outlook) const {
@@ -118,6 +152,10 @@ class Hybrid final : public Tuner {
   void start_probing(const Outlook& outlook) {
     std::optional<hybrid::Handover> handover;
     if (space_.size() <= kMostModelled) {
+      if (const auto estimate = convictions_.empty() ? model_.recommend() : std::nullopt) {
+        conviction_ = estimate->conviction;
+        convictions_ = estimate->convictions;
+      }
       handover = model_.hand_over(outlook);
       if (!handover) return;
     } else {
@@ -137,7 +175,9 @@ class Hybrid final : public Tuner {
 
   const Space& space_;
   double sign_;
+  std::vector<Limit> limits_;
   hybrid::Record record_;
+  hybrid::Tidier tidier_;
   hybrid::ModelSearch model_;
   hybrid::ProbeSearch probes_;
   bool probing_ = false;
@@ -145,12 +185,15 @@ class Hybrid final : public Tuner {
   /// What an earlier tuner recommended after so many results that the model cannot better it.
   Vector inherited_;
   double inherited_results_ = 0;
+  /// As in `Advice`, of the centre from which the probes start.
+  double conviction_ = 0;
+  Vector convictions_;
 };
 
 }  // namespace
 
-TunerPtr make_hybrid(const Space& space, std::uint64_t seed, bool maximize) {
-  return std::make_unique<Hybrid>(space, Random(seed), maximize);
+TunerPtr make_hybrid(const Space& space, const StudyOptions& options) {
+  return std::make_unique<Hybrid>(space, options, Random(options.seed.value_or(0)));
 }
 
 }  // namespace rotund

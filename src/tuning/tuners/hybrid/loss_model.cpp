@@ -74,6 +74,14 @@ double LossModel::loss_of(double value) const {
                                                                (warp_ == kMild ? 1 : kStrongShift));
 }
 
+double LossModel::value_of(double loss) const {
+  if (warp_ == kPlain) return (warped(loss) - level_) / spread_;
+  // A warp makes the noise lopsided, so that the mean lies above the middle.
+  const double skew = spread_ * surface_->noise_variance() / 2;
+  return (warped(std::max(loss, least_)) - level_) / spread_ - skew +
+         std::min(loss - least_, 0.0) / (range_ * middle_);
+}
+
 double LossModel::prepare(std::size_t warp, Sample& sample) {
   if (warp != kPlain && (middle_ < 1e-200 || few_values_)) return HUGE_VAL;
   warp_ = warp;

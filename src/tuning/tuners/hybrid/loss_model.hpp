@@ -32,6 +32,8 @@ class LossModel {
   const Surface& surface() const { return *surface_; }
   /// From a value of the surface.
   double loss_of(double value) const;
+  /// The value of the surface at which the mean loss is this.
+  double value_of(double loss) const;
   /// From 0 to 1.
   double hazard(ConstSpan point) const;
   bool has_seen(const Site& site) const { return std::ranges::find(told_, &site) != told_.end(); }

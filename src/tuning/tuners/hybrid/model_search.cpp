@@ -23,28 +23,31 @@ double time_to_explore(const Outlook& outlook) {
   return std::min(1.0, 4 * left / (left + 1 + static_cast<double>(outlook.spent)));
 }
 
-ModelSearch::ModelSearch(const Space& space, const Random& random)
+ModelSearch::ModelSearch(const Space& space, const std::vector<Limit>& limits, const Random& random)
     : space_(space),
       axes_(free_axes(space)),
       has_numbers_(std::ranges::any_of(space.axes(), &Axis::numeric)),
-      readings_(space),
+      readings_(space, limits),
       random_(random),
-      wide_(space),
-      close_(space),
+      wide_(1 + limits.size(), Beliefs(space)),
+      close_(wide_),
       centre_(space.size()),
       trust_(axes_) {
   space.encode(space.start(), centre_);
   start_ = centre_;
 }
 
-void ModelSearch::propose(const Outlook& outlook, ConstSpan repeat, Span settings,
-                          Receipt& receipt) {
+void ModelSearch::propose(const Outlook& outlook, ConstSpan repeat, const std::vector<bool>& idle,
+                          Span settings, Receipt& receipt) {
   const Survey survey(readings_);
   // With noise and a long way to go, the model should only give the probes a safe start.
   trust_.steer(outlook.aim == Aim::kLive || (!survey.quiet() && outlook.left > kLongWay));
   StepNote note;
   if (repeat.empty()) {
-    std::ranges::copy(choose(outlook, survey, note).settings, settings.begin());
+    const Candidate next = choose(outlook, survey, note);
+    std::ranges::copy(
+        note.step == Step::kClose ? space_.returned(next.settings, idle) : next.settings,
+        settings.begin());
   } else {
     std::ranges::copy(repeat, settings.begin());
   }
@@ -102,36 +105,81 @@ std::optional<Candidate> ModelSearch::stay_close(const Outlook& outlook, const S
 }
 
 void ModelSearch::observe(const Trial& trial, ConstSpan receipt, double loss) {
+  const bool breaks =
+      trial.result != nullptr && breach_of(readings_.limits(), trial.result->guards) > 0;
+  const bool had_kept =
+      std::exchange(kept_guards_, kept_guards_ || (trial.result != nullptr && !breaks));
   if (receipt.empty()) return readings_.close(std::nullopt, trial, loss);
   Archive::require(receipt.size() == kReceiptSize);
   readings_.close(receipt[0], trial, loss);
-  trust_.judge({static_cast<Step>(stored_index(receipt[1], 4)), receipt[2], receipt[3], receipt[4],
-                receipt[5]},
-               trial.fate, loss);
+  const StepNote note{static_cast<Step>(stored_index(receipt[1], 4)), receipt[2], receipt[3],
+                      receipt[4], receipt[5]};
+  // Until the guards are kept the loss says nothing of a step, and a gain that breaks one is none.
+  if (!had_kept && !readings_.limits().empty()) {
+    loss = note.reference;
+  } else if (breaks && note.noise == 0) {
+    loss = std::max(loss, std::nextafter(note.reference, HUGE_VAL));
+  }
+  trust_.judge(note, trial.fate, loss);
 }
 
-double ModelSearch::noise_share() const { return std::exp(wide_.shapes[wide_.warp].back()); }
+double ModelSearch::noise_share() const { return std::exp(wide_[0].shapes[wide_[0].warp].back()); }
 
 void ModelSearch::forget(std::int64_t id) {
   readings_.forget(id);
-  wide_ = close_ = Beliefs(space_);
+  std::ranges::fill(wide_, Beliefs(space_));
+  close_ = wide_;
 }
 
 std::optional<ModelSearch::Estimate> ModelSearch::recommend() const {
   const Survey survey(readings_);
   if (survey.ranked().empty()) return std::nullopt;
-  Beliefs beliefs = wide_;
-  LossModel model = wide_model(survey, beliefs);
-  Candidate centre = find_centre(survey, model);
-  return Estimate{std::move(centre.settings), model.loss_of(model.surface().mean(centre.point)),
-                  model.surface().noise_variance()};
+  std::vector<Beliefs> beliefs = wide_;
+  Models models = wide_models(survey, beliefs);
+  Candidate centre = find_centre(survey, models);
+  Surface& surface = models.loss.surface();
+  const double level = surface.mean(centre.point);
+  surface.set_base(centre.point);
+  const auto conviction = [&](ConstSpan point) {
+    const auto [mean, deviation] = surface.forecast(point);
+    return deviation > 0 ? (mean - level) / deviation : 0;
+  };
+  Estimate estimate{std::move(centre.settings), models.loss.loss_of(level),
+                    surface.noise_variance(), conviction(start_), Vector(start_.size())};
+  for (std::size_t i = 0; i < start_.size(); ++i) {
+    if (centre.point[i] == start_[i]) continue;
+    const double own = std::exchange(centre.point[i], start_[i]);
+    estimate.convictions[i] = conviction(centre.point);
+    centre.point[i] = own;
+  }
+  return estimate;
+}
+
+Vector ModelSearch::returns(ConstSpan settings) const {
+  const Survey survey(readings_);
+  Vector shares(start_.size(), HUGE_VAL), point(start_.size());
+  if (survey.ranked().empty()) return shares;
+  std::vector<Beliefs> beliefs = wide_;
+  const Models models = wide_models(survey, beliefs);
+  const auto loss_at = [&](ConstSpan place) {
+    return models.loss.loss_of(models.loss.surface().mean(place));
+  };
+  space_.encode(settings, point);
+  const double level = loss_at(point), gain = std::abs(survey.first_loss() - level);
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const double own = std::exchange(point[i], start_[i]);
+    shares[i] = std::abs(loss_at(point) - level) / gain;
+    point[i] = own;
+  }
+  return shares;
 }
 
 std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
   const Survey survey(readings_);
   if (survey.ranked().empty()) return std::nullopt;
-  LossModel model = wide_model(survey, wide_);
-  Handover handover{find_centre(survey, model)};
+  Models models = wide_models(survey, wide_);
+  Handover handover{find_centre(survey, models)};
+  LossModel& model = models.loss;
   Surface& surface = model.surface();
   surface.set_base(handover.centre.point);
   const double level = surface.mean(handover.centre.point), results = readings_.closed();
@@ -159,7 +207,7 @@ std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
 }
 
 void ModelSearch::archive(Archive& archive) {
-  archive(readings_, random_, wide_, close_, centre_, trust_);
+  archive(readings_, random_, wide_, close_, kept_guards_, centre_, trust_);
 }
 
 }  // namespace rotund::hybrid

@@ -12,6 +12,7 @@ constexpr std::size_t kWideWindow = 130;
 constexpr double kCloseWindow = 60;
 constexpr double kRoamingChance = 0.4;
 constexpr std::size_t kLeaders = 8;
+constexpr double kAdviceMargin = 1.5;  // deviations within a guard
 
 void anticipate(Surface& surface, const Survey& survey) {
   for (const Site& site : survey.sites()) {
@@ -72,7 +73,7 @@ Region ModelSearch::region_about(Candidate centre, const Survey& survey) const {
 /// In the wide model's lengths.
 double ModelSearch::distance(ConstSpan a, ConstSpan b) const {
   constexpr double kBetweenChoices = 0.7;
-  const Vector& shape = wide_.shapes[wide_.warp];
+  const Vector& shape = wide_[0].shapes[wide_[0].warp];
   double total = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     const double apart = space_.axes()[i].numeric() || a[i] == b[i] ? a[i] - b[i] : kBetweenChoices;
@@ -81,7 +82,8 @@ double ModelSearch::distance(ConstSpan a, ConstSpan b) const {
   return std::sqrt(total);
 }
 
-LossModel ModelSearch::wide_model(const Survey& survey, Beliefs& beliefs) const {
+ModelSearch::Models ModelSearch::wide_models(const Survey& survey,
+                                             std::vector<Beliefs>& beliefs) const {
   const auto staleness = [&](const Site& site) {
     // Without noise, the close steps' cluster tells the wide model little.
     if (survey.quiet()) return 1 - site.time + (distance(site.point, centre_) < 0.02 ? 1 : 0);
@@ -90,9 +92,9 @@ LossModel ModelSearch::wide_model(const Survey& survey, Beliefs& beliefs) const 
     return (1.01 - site.time) / (0.02 + distance(site.point, centre_)) /
            (static_cast<double>(site.losses.size()) + site.missing);
   };
-  const bool refit = readings_.closed() >= beliefs.due;
+  const bool refit = readings_.closed() >= beliefs[0].due;
   if (refit)  // when the results have grown by a seventh
-    beliefs.due = readings_.closed() + 1 + std::floor(std::min(readings_.closed(), 300.0) / 7);
+    beliefs[0].due = readings_.closed() + 1 + std::floor(std::min(readings_.closed(), 300.0) / 7);
   return {{&space_, survey.quiet() ? centre_ : start_, 1, !survey.quiet()},
           survey.window(kWideWindow, staleness),
           beliefs,
@@ -100,7 +102,8 @@ LossModel ModelSearch::wide_model(const Survey& survey, Beliefs& beliefs) const 
 }
 
 /// Under noise: the least pessimistic of the points tried, and then downhill from there.
-Candidate ModelSearch::find_centre(const Survey& survey, LossModel& model) const {
+Candidate ModelSearch::find_centre(const Survey& survey, Models& models) const {
+  LossModel& model = models.loss;
   Surface& surface = model.surface();
   if (survey.quiet()) return candidate_at(*survey.ranked().front());
   surface.set_base(start_);
@@ -108,7 +111,9 @@ Candidate ModelSearch::find_centre(const Survey& survey, LossModel& model) const
   const double doubt = (trust_.thrifty() ? 0.3 : 0) + noise_share * std::sqrt(axes_) / 4;
   const auto pessimism = [&](ConstSpan point) {
     const auto [mean, deviation] = surface.forecast(point);
-    return mean + doubt * deviation;
+    // Today's settings are in use, so they have the benefit of the doubt.
+    const double margin = std::ranges::equal(point, start_) ? -1 : kAdviceMargin;
+    return mean + doubt * deviation + kBreachCost * models.guards.breach(point, margin);
   };
   const Site* best = nullptr;
   double least = HUGE_VAL;
@@ -117,8 +122,10 @@ Candidate ModelSearch::find_centre(const Survey& survey, LossModel& model) const
     const double value = pessimism(site->point);
     if (best == nullptr || value < least) std::tie(best, least) = std::pair(site, value);
   }
-  const Region region{candidate_at(*best),
-                      Vector(space_.size(), std::max(trust_.wide_radius(), 0.01) * 0.3)};
+  const Region region{.centre = candidate_at(*best),
+                      .reach = Vector(space_.size(), std::max(trust_.wide_radius(), 0.01) * 0.3),
+                      .guards = &models.guards,
+                      .margin = kAdviceMargin};
   if (model.has_hazards() && !trust_.failures_come_by_chance()) return region.centre;
   Random unused(0);
   Candidate lower = Candidates(space_, region, unused).descended(surface);
@@ -145,9 +152,13 @@ StepNote ModelSearch::wide_note(const Survey& survey, const LossModel& model) co
 
 std::optional<Candidate> ModelSearch::wide_step(const Outlook& outlook, const Survey& survey,
                                                 StepNote& note) {
-  LossModel model = wide_model(survey, wide_);
+  Models models = wide_models(survey, wide_);
+  LossModel& model = models.loss;
   Surface& surface = model.surface();
-  Region region = region_about(find_centre(survey, model), survey);
+  Region region = region_about(find_centre(survey, models), survey);
+  region.guards = &models.guards;
+  region.margin = (trust_.thrifty() && kept_guards_ ? 0.5 : 0) -
+                  (models.guards.empty() ? 0 : random_.uniform());
   const bool thrifty = trust_.thrifty(), roams = !thrifty && random_.uniform() < kRoamingChance;
   region.switching = roams ? Trust::kEverywhere : trust_.wide_radius();
   region.reach.assign(space_.size(), region.switching);
@@ -173,7 +184,7 @@ std::optional<Candidate> ModelSearch::wide_step(const Outlook& outlook, const Su
 }
 
 /// Of a few more sites than a quadratic needs, on the scale at which they lie about the centre.
-LossModel ModelSearch::close_model(const Survey& survey) {
+ModelSearch::Models ModelSearch::close_models(const Survey& survey) {
   const double count = std::min(1.2 * (axes_ + 1) * (axes_ + 2) / 2 + 5, kCloseWindow);
   const auto window = survey.window(static_cast<std::size_t>(count), [&](const Site& site) {
     return distance(site.point, centre_);
@@ -188,8 +199,8 @@ LossModel ModelSearch::close_model(const Survey& survey) {
   }
   const double unit =
       std::clamp(4 * std::sqrt(squares / terms), std::min(1.0, 2 * trust_.close_radius()), 1.0);
-  const bool refit = readings_.closed() >= close_.due;
-  if (refit) close_.due = readings_.closed() + std::ceil(static_cast<double>(window.size()) / 8);
+  const bool refit = readings_.closed() >= close_[0].due;
+  if (refit) close_[0].due = readings_.closed() + std::ceil(static_cast<double>(window.size()) / 8);
   return {{&space_, centre_, unit}, window, close_, refit};
 }
 
@@ -197,7 +208,8 @@ std::optional<Candidate> ModelSearch::close_step(const Outlook& outlook, const S
                                                  StepNote& note) {
   const Site& best = *survey.ranked().front();
   centre_.assign(best.point.begin(), best.point.end());
-  LossModel model = close_model(survey);
+  Models models = close_models(survey);
+  LossModel& model = models.loss;
   Surface& surface = model.surface();
   anticipate(surface, survey);
   surface.set_base(centre_);
@@ -207,6 +219,8 @@ std::optional<Candidate> ModelSearch::close_step(const Outlook& outlook, const S
     log_usual += std::log(surface.length(i)) / static_cast<double>(space_.size());
   const double radius = trust_.close_radius();
   Region region = region_about(candidate_at(best), survey);
+  region.guards = &models.guards;
+  region.margin = kept_guards_ ? 0.5 : 0;
   for (std::size_t i = 0; i < space_.size(); ++i)
     region.reach.push_back(radius * std::clamp(surface.length(i) / std::exp(log_usual), 0.3, 3.0));
   // The asks of a batch should not all go to the model's one lowest point.

@@ -31,7 +31,7 @@ Climber new_climber(const Space& space) {
 
 }  // namespace
 
-ProbeSearch::ProbeSearch(const Space& space, const Random& random)
+ProbeSearch::ProbeSearch(const Space& space, const std::vector<Limit>& limits, const Random& random)
     : space_(space),
       numeric_(numeric_axes(space)),
       point_(space.size()),
@@ -40,6 +40,7 @@ ProbeSearch::ProbeSearch(const Space& space, const Random& random)
       random_(random),
       climber_(new_climber(space)),
       bandit_(space),
+      fences_(limits.empty() ? Terms(Vector()) : Terms(space), limits),
       anchor_(space.start()) {
   planned_.fill(anchor_);
 }
@@ -55,6 +56,7 @@ void ProbeSearch::begin(const Handover& handover) {
   climber_.begin(draw_, widths, handover);
   bandit_.begin(handover);
   anchor_ = handover.centre.settings;
+  if (!fences_.empty()) first_advice_ = anchor_;
 }
 
 void ProbeSearch::place_centre() {
@@ -62,10 +64,29 @@ void ProbeSearch::place_centre() {
   bandit_.write_best(point_);
 }
 
+Fences::Moves ProbeSearch::moves() const {
+  const auto spread = [this](Span slopes) {
+    Vector numbers(numeric_.size());
+    gather(slopes, numbers);
+    climber_.shape().spread(numbers);
+    for (std::size_t k = 0; k < numeric_.size(); ++k) slopes[numeric_[k]] = numbers[k];
+  };
+  return {spread, [this](Span point) { space_.confine(point); }};
+}
+
+void ProbeSearch::keep_guards() {
+  place_centre();
+  if (fences_.is_due()) fences_.survey(point_);
+  fences_.steer(point_, moves());
+  gather(point_, draw_);
+  climber_.move_to(draw_);
+}
+
 void ProbeSearch::propose(const Outlook& outlook, Span settings, Receipt& receipt) {
   if (between_groups()) {
     next_ = 0;
     notes_.clear();
+    if (!fences_.empty()) keep_guards();
     duel_ = plan_duel(outlook);
     if (!duel_) plan_triple(outlook);
   }
@@ -79,9 +100,11 @@ void ProbeSearch::propose(const Outlook& outlook, Span settings, Receipt& receip
 bool ProbeSearch::plan_duel(const Outlook& outlook) {
   if (bandit_.size() == 0 || (duels_due_ < 1 && !numeric_.empty())) return false;
   duels_due_ = std::max(duels_due_ - 1, 0.0);
-  place_centre();
   for (std::size_t side = 0; side < 2; ++side) {
+    place_centre();
     bandit_.write_draw(outlook.aim == Aim::kLive ? 1 : 1.7, random_, point_);
+    if (!fences_.empty())
+      fences_.steer(point_, moves());  // a choice pays for what it takes of a guard
     space_.decode(point_, anchor_, planned_[side]);
     bandit_.note(planned_[side], notes_);
   }
@@ -116,6 +139,12 @@ void ProbeSearch::plan_triple(const Outlook& outlook) {
   if (numeric_.size() < 4)
     scale(std::sqrt(axes / dot(draw_, draw_)), draw_, draw_);  // short draws would be wasted
   climber_.shape().stretch(draw_);
+  if (!fences_.empty()) {
+    std::ranges::fill(other_, 0.0);
+    for (std::size_t k = 0; k < numeric_.size(); ++k) other_[numeric_[k]] = draw_[k];
+    fences_.narrow(other_, moves());
+    gather(other_, draw_);
+  }
   // A pair that a bound cuts on one side would measure the slope somewhere else.
   for (std::size_t k = 0; k < numeric_.size(); ++k) {
     const double at = climber_.centre()[k],
@@ -153,6 +182,10 @@ void ProbeSearch::observe(const History& history, const Trial& trial, ConstSpan 
   const bool duel = receipt[kDuel] != 0;
   const std::size_t half = duel ? bandit_.size() : numeric_.size();
   Archive::require(notes.size() == 2 * half);
+  if (!fences_.empty() && trial.result != nullptr) {
+    space_.encode(trial.settings, other_);
+    fences_.observe(other_, trial.result->guards);
+  }
   // A triple ends with its middle, and a group of one is the centre.
   if (members != 2 && own == members - 1 && trial.fate == Fate::kTold)
     note_middle(trial.settings, loss_of(trial));
@@ -167,6 +200,12 @@ void ProbeSearch::observe(const History& history, const Trial& trial, ConstSpan 
   if (!duel && members > 1)
     climber_.learn({losses[kUp], losses[kMiddle], losses[kDown], members == 3, notes.first(half),
                     notes.last(half)});
+  for (std::size_t side = 0; duel && !fences_.empty() && side < 2; ++side) {
+    place_centre();
+    bandit_.write_noted(notes.subspan(side * half, half), point_);
+    fences_.steer(point_, moves());
+    if (fences_.rules_out(point_)) losses[side] = std::nan("");
+  }
   if (!duel || (std::isnan(losses[0]) && std::isnan(losses[1]))) return;
   if (bandit_.learn(notes.first(half), notes.last(half), losses[0], losses[1],
                     climber_.noise() * std::numbers::sqrt2))
@@ -178,6 +217,7 @@ Vector ProbeSearch::recommend() const {
   const Vector numbers = climber_.recommend();
   for (std::size_t k = 0; k < numeric_.size(); ++k) point[numeric_[k]] = numbers[k];
   bandit_.write_best(point);
+  if (!fences_.empty() && !fences_.secure(point, moves())) return first_advice_;
   space_.decode(point, anchor_, settings);
   return settings;
 }
@@ -187,6 +227,10 @@ void ProbeSearch::archive(Archive& archive) {
           middles_);
   for (Vector& settings : planned_) archive(settings);
   archive.resizable(notes_);
+  if (!fences_.empty()) {
+    first_advice_.resize(space_.size());
+    archive(fences_, first_advice_);
+  }
   Archive::require(members_ <= 3 && next_ <= members_);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tuning/tuners/fences.hpp"
 #include "tuning/tuners/hybrid/choice_bandit.hpp"
 #include "tuning/tuners/hybrid/climber.hpp"
 #include "tuning/tuners/tuner.hpp"
@@ -10,7 +11,7 @@ namespace rotund::hybrid {
 /// for the categories. A group is learnt from when its last member closes.
 class ProbeSearch {
  public:
-  ProbeSearch(const Space& space, const Random& random);
+  ProbeSearch(const Space& space, const std::vector<Limit>& limits, const Random& random);
 
   void begin(const Handover& handover);
   bool between_groups() const { return next_ == members_; }
@@ -19,6 +20,8 @@ class ProbeSearch {
   /// `loss_of` gives a trial's loss, or NaN.
   void observe(const History& history, const Trial& trial, ConstSpan receipt,
                const std::function<double(const Trial&)>& loss_of);
+
+  void forget_guards() { fences_.restart(); }
 
   Vector recommend() const;
   /// A fading mean of the losses at the centre.
@@ -32,6 +35,8 @@ class ProbeSearch {
   void plan_triple(const Outlook& outlook);
   void place_centre();
   void gather(ConstSpan point, Span numbers) const;
+  Fences::Moves moves() const;
+  void keep_guards();
   void note_middle(ConstSpan settings, double loss);
 
   const Space& space_;
@@ -41,6 +46,9 @@ class ProbeSearch {
   Random random_;
   Climber climber_;
   ChoiceBandit bandit_;
+  Fences fences_;
+  /// What the model recommended, which stands until the fences do.
+  Vector first_advice_;
   /// Settings at which a result came back.
   Vector anchor_;
   /// The group being asked.

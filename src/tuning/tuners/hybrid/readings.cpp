@@ -12,17 +12,18 @@ constexpr std::size_t kLatestKept = 300, kBestKept = 100;
 
 }  // namespace
 
-double Site::mean() const {
+double mean_of(ConstSpan values) {
   double mean = 0, count = 0;
-  for (const double loss : losses) mean += (loss - mean) / ++count;
-  return mean;
+  for (const double value : values) mean += (value - mean) / ++count;
+  return values.empty() ? std::nan("") : mean;
 }
 
 Readings::Reading& Readings::add(ConstSpan settings) {
   if (all_.size() >= kRoom) thin();
   Reading& reading = all_.emplace_back(Reading{.ticket = count_++,
                                                .settings = {settings.begin(), settings.end()},
-                                               .point = Vector(settings.size())});
+                                               .point = Vector(settings.size()),
+                                               .excesses = Vector(limits_.size(), std::nan(""))});
   space_->encode(settings, reading.point);
   return reading;
 }
@@ -46,6 +47,18 @@ void Readings::close(std::optional<double> ticket, const Trial& trial, double lo
   reading.loss = trial.fate == Fate::kTold ? loss : 0;
   reading.legal = ticket || !space_->fault_of(trial.settings);
   closed_ += 1;
+  if (trial.result == nullptr) return;
+  reading.worker = trial.worker;
+  reading.offset = trial.result->offset;
+  for (std::size_t k = 0; k < limits_.size(); ++k)
+    reading.excesses[k] = std::clamp(limits_[k].excess(trial.result->guards), -1e300, 1e300);
+}
+
+void Readings::shift(std::int32_t worker, double offset, double sign) {
+  for (Reading& reading : all_) {
+    if (reading.worker == worker)
+      reading.loss += sign * (std::exchange(reading.offset, offset) - offset);
+  }
 }
 
 void Readings::forget(std::int64_t id) {
@@ -65,6 +78,14 @@ std::vector<Site> Readings::sites() const {
     site.failed = site.failed || reading.fate == Fate::kFailed;
     site.legal = reading.legal;
     site.time = (reading.ticket + 1) / count_;
+    site.excesses.resize(limits_.size());
+    for (std::size_t k = 0; k < limits_.size(); ++k) {
+      if (!std::isnan(reading.excesses[k])) site.excesses[k].push_back(reading.excesses[k]);
+    }
+  }
+  for (Site& site : sites) {
+    for (std::size_t k = 0; k < limits_.size(); ++k)
+      site.breach += limits_[k].breach(mean_of(site.excesses[k]));
   }
   return sites;
 }
@@ -74,8 +95,9 @@ void Readings::archive(Archive& archive) {
   all_.resize(archive.count(all_.size(), 8 * space_->size()));
   for (Reading& reading : all_) {
     reading.settings.resize(space_->size());
-    archive(reading.id, reading.ticket, reading.loss, reading.fate, reading.legal,
-            reading.settings);
+    reading.excesses.resize(limits_.size());
+    archive(reading.id, reading.ticket, reading.loss, reading.fate, reading.legal, reading.settings,
+            reading.excesses, reading.worker, reading.offset);
     if (!archive.loading()) continue;
     reading.point.resize(space_->size());
     space_->encode(reading.settings, reading.point);

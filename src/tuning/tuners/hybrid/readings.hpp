@@ -1,9 +1,13 @@
 #pragma once
 
 #include "tuning/space/space.hpp"
+#include "tuning/tuners/guard_limits.hpp"
 #include "tuning/tuners/trial.hpp"
 
 namespace rotund::hybrid {
+
+/// NaN of none.
+double mean_of(ConstSpan values);
 
 /// All the readings of the same settings. It is a view, valid until they change.
 struct Site {
@@ -14,19 +18,28 @@ struct Site {
   bool failed = false, legal = true;
   /// Of the latest.
   double time = 0;
+  /// For each limit, the excesses that were measured.
+  std::vector<Vector> excesses;
+  /// By their means, summed; 0 within all.
+  double breach = 0;
 
-  double mean() const;
+  double mean() const { return mean_of(losses); }
 };
 
 /// A bounded record of trials, for the model.
 class Readings {
  public:
-  explicit Readings(const Space& space) : space_(&space) {}
+  Readings(const Space& space, std::vector<Limit> limits)
+      : space_(&space), limits_(std::move(limits)) {}
+
+  const std::vector<Limit>& limits() const { return limits_; }
 
   /// Returns its ticket.
   double open(ConstSpan settings);
   /// `ticket` is that of `open`, or nothing for a trial from elsewhere.
   void close(std::optional<double> ticket, const Trial& trial, double loss);
+  /// Moves a worker's losses to what a new offset makes of them.
+  void shift(std::int32_t worker, double offset, double sign);
   void forget(std::int64_t id);
   void clear() { all_ = {}; }
 
@@ -44,13 +57,16 @@ class Readings {
     double ticket = 0, loss = 0;
     Fate fate = Fate::kOpen;
     bool legal = true;
-    Vector settings, point;
+    Vector settings, point, excesses;
+    std::int32_t worker = kNoWorker;
+    double offset = 0;
   };
 
   Reading& add(ConstSpan settings);
   void thin();
 
   const Space* space_;
+  std::vector<Limit> limits_;
   std::vector<Reading> all_;
   double count_ = 0, closed_ = 0;
 };

@@ -266,6 +266,14 @@ Surface::Forecast Surface::forecast(ConstSpan point) const {
   return {mean, std::sqrt(std::max(variance, 0.0))};
 }
 
+double Surface::deviation(ConstSpan point) const {
+  const Vector own = features(point);
+  row_.resize(norms_.size());
+  covariances(own, row_);
+  solve_lower(factor_, row_);
+  return std::sqrt(std::max(kernel(own, own) - dot(row_, row_), 0.0));
+}
+
 void Surface::anticipate(ConstSpan point) {
   if (factor_.rows == factor_.columns) return;
   const Vector own = features(point);

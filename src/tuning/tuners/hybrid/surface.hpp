@@ -39,6 +39,8 @@ class Surface {
   double mean(ConstSpan point) const;
   /// The deviation is that of the difference from the value at the base.
   Forecast forecast(ConstSpan point) const;
+  /// Of the value itself.
+  double deviation(ConstSpan point) const;
   void set_base(ConstSpan point);
   /// Treats the point as measured already, at the value expected.
   void anticipate(ConstSpan point);

@@ -22,10 +22,27 @@ Survey::Survey(const Readings& readings) : sites_(readings.sites()) {
     for (const double loss : site.losses) noise_ = std::hypot(noise_, loss - mean);
     repeats_ += static_cast<double>(site.losses.size() - 1);
   }
-  std::ranges::sort(ranked_, {}, [](const Site* site) { return std::pair(site->mean(), site); });
+  std::ranges::sort(ranked_, {},
+                    [](const Site* site) { return std::tuple(site->breach, site->mean(), site); });
+  quiet_ = guards_are_quiet(readings.limits());
   if (noise_ == 0 || ranked_.empty()) return;
   noise_ /= std::sqrt(repeats_);
-  quiet_ = noise_ < kQuiet * (ranked_[ranked_.size() / 2]->mean() - ranked_[0]->mean());
+  quiet_ = quiet_ &&
+           noise_ < kQuiet * std::abs(ranked_[ranked_.size() / 2]->mean() - ranked_[0]->mean());
+}
+
+bool Survey::guards_are_quiet(const std::vector<Limit>& limits) const {
+  for (std::size_t k = 0; k < limits.size(); ++k) {
+    bool events = true;
+    for (const Site& site : sites_) {
+      for (const double excess : site.excesses[k]) {
+        if (excess != site.excesses[k].front()) return false;
+        events = events && limits[k].may_count_events(excess);
+      }
+    }
+    if (events) return false;
+  }
+  return true;
 }
 
 // Programs often report a failure as a huge loss, which would flatten all the others.

@@ -12,7 +12,7 @@ class Survey {
   Survey& operator=(const Survey&) = delete;
 
   const std::vector<Site>& sites() const { return sites_; }
-  /// Legal sites with a loss, from the least mean up.
+  /// Legal sites with a loss, from the least mean up, and then those that break a guard.
   const std::vector<const Site*>& ranked() const { return ranked_; }
   /// The deviation among repeats.
   double noise() const { return noise_; }
@@ -34,6 +34,7 @@ class Survey {
 
  private:
   void drop_penalties();
+  bool guards_are_quiet(const std::vector<Limit>& limits) const;
 
   std::vector<Site> sites_;
   std::vector<const Site*> ranked_;

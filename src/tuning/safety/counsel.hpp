@@ -1,0 +1,20 @@
+#pragma once
+
+#include "tuning/safety/influence.hpp"
+#include "tuning/tuners/tuner.hpp"
+
+namespace rotund {
+
+/// A tuner's advice, held to the evidence.
+struct Counsel {
+  Advice advice;
+  /// As in `StudyStatus`.
+  std::vector<std::string> matter, idle, widen;
+};
+
+/// Takes back the moves for which neither the tuner nor the regression has evidence, where that
+/// cannot cost much. With `cautious`, it takes back all of them unless together they seem to gain.
+/// `today_will_do` allows that.
+Counsel weigh_advice(Advice advice, const Influence& influence, bool cautious, bool today_will_do);
+
+}  // namespace rotund

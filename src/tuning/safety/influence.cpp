@@ -1,0 +1,134 @@
+#include "tuning/safety/influence.hpp"
+
+#include <algorithm>
+
+namespace rotund {
+namespace {
+
+constexpr double kFollowing = 0.2;  // the share of a departure by which the recent values move
+constexpr double kForGood = 0.6;    // deviations beyond the threshold, at which a finding is kept
+
+}  // namespace
+
+Influence::Influence(const Space& space, const StudyOptions& options)
+    : space_(&space),
+      sign_(options.maximize.value_or(false) ? -1 : 1),
+      limits_(limits_of(options)),
+      terms_(space),
+      sums_(1 + terms_.size(), 1 + limits_.size()),
+      recent_(2 + terms_.size() + limits_.size()),
+      lowest_(terms_.today()),
+      highest_(terms_.today()),
+      row_(recent_.size()),
+      point_(space.size()),
+      shown_(space.size()) {}
+
+void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
+  const std::size_t at = 1 + terms_.size();
+  space_->encode(settings, point_);
+  for (std::size_t i = 0; i < point_.size(); ++i) {
+    lowest_[i] = std::min(lowest_[i], point_[i]);
+    highest_[i] = std::max(highest_[i], point_[i]);
+  }
+  row_[0] = count_;
+  terms_.write(point_, Span(row_).subspan(1, terms_.size()));
+  row_[at] = std::clamp(sign_ * loss, -1e300, 1e300);
+  for (std::size_t k = 0; k < limits_.size(); ++k) {
+    const double excess = limits_[k].excess(guards);
+    row_[at + 1 + k] = std::isnan(excess) ? recent_[at + 1 + k] : std::clamp(excess, -1e50, 1e50);
+  }
+  if (++count_ == 1) return void(recent_ = row_);
+  add_scaled(-1, recent_, row_);
+  if (unit_ == 0) unit_ = std::abs(row_[at]);
+  const double size = unit_ > 0 ? std::min(std::abs(row_[at]) / unit_, 1e50) : 0;
+  if (scale_ == 0) scale_ = size;
+  // One wild loss must not move the level, though a run of them must.
+  const double believed = std::min(size, std::max(4 * scale_, 2 * largest_));
+  largest_ = std::max(0.7 * largest_, size);
+  add_scaled(std::max(kFollowing, 1 / count_) * (size > 0 ? believed / size : 1), row_, recent_);
+  row_[at] = std::copysign(size, row_[at]);
+  const double spread = scale_ > 0 ? std::max({scale_, size / 4, 1e-50}) : 1;
+  // Old results fade, or a parameter whose best value drifts would seem flat.
+  sums_.add(row_, 1 / (spread * spread), 1 - 1 / (count_ + 50 + 4 * static_cast<double>(at)));
+  scale_ += (believed - scale_) / std::min(count_, 15.0);
+  if (count_ < due_) return;
+  due_ = 1.15 * count_ + 2;
+  const View view(*this);
+  for (std::size_t i = 0; i < shown_.size() && view.stands(); ++i) {
+    if (shown_[i] == 0 && view.strongest(i) > view.threshold() + kForGood) shown_[i] = 1;
+  }
+}
+
+void Influence::inherit(const Influence& earlier) {
+  const std::vector<Parameter>& known = *earlier.space_->parameters();
+  for (std::size_t i = 0; i < shown_.size(); ++i) {
+    const auto same = std::ranges::find(known, (*space_->parameters())[i].name, &Parameter::name);
+    if (same != known.end())
+      shown_[i] |= earlier.shown_[static_cast<std::size_t>(same - known.begin())];
+  }
+}
+
+void Influence::archive(Archive& archive) {
+  archive(sums_, recent_, lowest_, highest_, shown_, count_, due_, unit_, scale_, largest_);
+}
+
+Influence::View::View(const Influence& influence) : own_(influence), fit_(influence.sums_) {}
+
+double Influence::View::evidence() const {
+  return std::max(fit_.evidence(0, 1, 1 + own_.terms_.straight()),
+                  fit_.evidence(0, 1, 1 + own_.terms_.size()));
+}
+
+double Influence::View::evidence(std::size_t axis) const {
+  std::vector<std::size_t> group = own_.terms_.of_axis(axis);
+  for (std::size_t& term : group) ++term;
+  return fit_.evidence(0, group);
+}
+
+double Influence::View::strongest(std::size_t axis) const {
+  std::vector<std::size_t> group = own_.terms_.of_axis(axis);
+  for (std::size_t& term : group) ++term;
+  double most = 0;
+  // The weights suit the loss, so a guard's errors are less sure.
+  for (std::size_t output = 0; output <= own_.limits_.size(); ++output)
+    most = std::max(most, fit_.evidence(output, group) * (output == 0 ? 1 : 0.6));
+  return most;
+}
+
+double Influence::View::threshold() const {
+  return 3.1 + 0.3 * std::log(static_cast<double>(own_.shown_.size()));
+}
+
+bool Influence::View::matters(std::size_t axis) const {
+  return own_.shown_[axis] != 0 || (stands() && strongest(axis) > threshold());
+}
+
+Vector Influence::View::step(ConstSpan from, ConstSpan to) const {
+  Vector before(1 + own_.terms_.size()), after(before.size());
+  own_.terms_.write(from, Span(before).subspan(1));
+  own_.terms_.write(to, Span(after).subspan(1));
+  add_scaled(-1, before, after);
+  return after;
+}
+
+Regression::Estimate Influence::View::change(ConstSpan from, ConstSpan to) const {
+  const auto [value, error] = fit_.change(0, step(from, to));
+  return {own_.unit_ * value, own_.unit_ * error};
+}
+
+bool Influence::View::risks_a_guard(ConstSpan from, ConstSpan to) const {
+  constexpr double kSliver = 0.03;
+  const Vector moved = step(from, to);
+  for (std::size_t k = 0; k < own_.limits_.size(); ++k) {
+    const auto [value, error] = fit_.change(1 + k, moved);
+    const double room = std::max(0.0, -own_.recent_[moved.size() + 1 + k] / 2);
+    if (value + error > room + kSliver * std::abs(own_.limits_[k].bound)) return true;
+  }
+  return false;
+}
+
+double Influence::View::noise() const {
+  return own_.unit_ * own_.scale_ * fit_.noise(0, 1 + own_.terms_.size());
+}
+
+}  // namespace rotund
