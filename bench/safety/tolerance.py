@@ -27,7 +27,7 @@ SYSTEMS = {
     "2 parameters, 100× as steep": System(dimension=2, steepness=100, tolerance=0.05),
     "20 parameters, little noise": System(dimension=20, noise=0.01, tolerance=0.002),
     "50 asks in flight": System(lag=50),
-    "bad results never come": System(steepness=4, lost_above=0.05),
+    "bad results are lost": System(steepness=2, lost_above=0.3),
 }
 
 
@@ -48,8 +48,8 @@ def costs(system, away, seed, *, limited=True, rounds=10_000):
     for t in range(rounds):
         miss = study.ask().action - best
         true[t] = system.steepness * (miss @ miss - away**2)
-        if (k := t - system.lag) >= 0 and true[k] <= system.lost_above:
-            study.tell(k, true[k] + noise[k])
+        if (k := t - system.lag) >= 0:
+            study.abandon(k) if true[k] > system.lost_above else study.tell(k, true[k] + noise[k])
     return true
 
 

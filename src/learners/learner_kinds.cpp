@@ -16,7 +16,7 @@
 namespace rotund {
 namespace {
 
-constexpr std::string_view kRecommended = "triples";
+constexpr std::string_view kCheck = "triples";
 constexpr std::int64_t kDefaultHorizon = 100'000;
 
 /// What a learner asks of a set.
@@ -337,7 +337,7 @@ LearnerPlan plan_learner(std::string_view spec, const GeometryPtr& set,
   LearnerPlan plan = entry.plan({arguments, base, horizon});
   plan.bounded = entry.losses == Losses::kBounded;
   plan.stated_range = stated_range(arguments);
-  plan.spec = ordered_spec(entry.kind.name == "auto" ? kRecommended : entry.kind.name, entry.kind,
+  plan.spec = ordered_spec(entry.kind.name == "auto" ? kCheck : entry.kind.name, entry.kind,
                            arguments.spec());
   for (; !frames.empty(); frames.pop_back()) plan = mapped(std::move(plan), frames.back());
   return plan;

@@ -155,8 +155,9 @@ enum class Origin : std::uint8_t {
   /// The two sides of a confirmation.
   kConfirmToday = 4,
   kConfirmNew = 5,
-  /// The recommendation, asked between the learner's own.
-  kRecommended = 6
+  /// The recommendation, perhaps with one parameter back at today's value, asked between the
+  /// learner's own.
+  kCheck = 6
 };
 
 constexpr bool is_control(Origin origin) {

@@ -66,8 +66,7 @@ std::optional<Trial> StudyEngine::neighbour(std::int64_t id, std::int64_t offset
   for (id += way; id >= definition().first_id && id < asked_; id += way) {
     Trial trial = store_.glance(id);
     if (trial.origin != Origin::kLearner || (offset -= way) != 0) continue;
-    if (trial.worker != kNoWorker && trial.result != nullptr)
-      trial.result = &(neighbour_ = less_offset(trial));
+    if (safety_ && trial.result != nullptr) trial.result = &(neighbour_ = as_shown(trial));
     return trial;
   }
   return std::nullopt;
@@ -92,7 +91,8 @@ Outlook StudyEngine::outlook() const {
   const StudyOptions& options = definition().options;
   const std::int64_t spent = asked_ - abandoned_ - expired_;
   return {options.aim.value_or(options.budget ? Aim::kFinal : Aim::kLive), spent,
-          options.budget > spent ? std::optional(*options.budget - spent) : std::nullopt};
+          options.budget > spent ? std::optional(*options.budget - spent) : std::nullopt,
+          options.tolerance.value_or(0)};
 }
 
 void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now, std::int32_t worker) {
@@ -102,7 +102,11 @@ void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now, std::int
   Safety::Deal deal{enqueued_.empty() ? Origin::kLearner : Origin::kEnqueued};
   if (safety_ && enqueued_.empty()) deal = safety_->deal(worker, *edition_.tuner);
   aim_ = outlook.aim;
-  if (deal.origin == Origin::kLearner) {
+  if (influence_ && deal.origin == Origin::kLearner && place_check(outlook, ask.action)) {
+    deal.origin = Origin::kCheck;
+    ask.explore = true;
+    receipt_.clear();
+  } else if (deal.origin == Origin::kLearner) {
     ask.explore = edition_.tuner->propose(outlook, ask.action, receipt_, rounding_);
   } else {
     place(deal.origin, ask.action);
@@ -143,7 +147,8 @@ std::optional<Ask> StudyEngine::claim(std::int64_t budget, std::optional<std::in
   const std::int32_t number = worker.empty() ? kNoWorker : enrol(worker);
   const std::int64_t left = spare_for_confirmation(budget, budget - spent, reserve);
   Ask next;
-  propose(next, {definition().options.aim.value_or(Aim::kFinal), spent, left}, clock_(), number);
+  propose(next, {definition().options.aim.value_or(Aim::kFinal), spent, left, outlook().tolerance},
+          clock_(), number);
   store_.claim(next.id);
   return next;
 }
@@ -273,7 +278,8 @@ void StudyEngine::show(const Trial& trial) {
     influence->observe(trial.settings, trial.result->loss, trial.result->guards);
   trial.receipt = nullptr;
   // Controls and confirmations would flood a tuner with the same two settings.
-  if (trial.origin <= Origin::kAdded) edition.tuner->observe(*this, trial);
+  if (trial.origin <= Origin::kAdded || trial.origin == Origin::kCheck)
+    edition.tuner->observe(*this, trial);
 }
 
 void StudyEngine::note_if_best(const Trial& trial, double loss) {
@@ -360,7 +366,7 @@ void StudyEngine::archive_additions(Archive& archive) {
     bool known = best_.has_value();
     archive(editions, failed_, known, kept.id, kept.loss, kept.asked_at, kept.origin, kept.explore);
     archive.resizable(kept.settings);
-    Archive::require(kept.id < asked_ && kept.origin <= Origin::kRecommended);
+    Archive::require(kept.id < asked_ && kept.origin <= Origin::kCheck);
     if (archive.loading()) best_ = known ? std::optional(kept) : std::nullopt;
     enqueued_.resize(archive.count(enqueued_.size(), 8));
     for (Vector& settings : enqueued_) archive.resizable(settings);

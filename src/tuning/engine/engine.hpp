@@ -122,13 +122,15 @@ class StudyEngine final : private History {
   void check_loss(const Trial& trial, double loss) const;
   void close_safely(Trial trial);
   /// What a tuner is shown of a result.
-  Result less_offset(const Trial& trial) const;
+  Result as_shown(const Trial& trial) const;
   Confirmation::Plan plan_for_recommendation();
   void begin_confirmation(Confirmation::Plan plan);
   /// Begins the confirmation when its time has come. Returns the results that are left for tuning.
   std::int64_t spare_for_confirmation(std::int64_t budget, std::int64_t left,
                                       std::optional<std::int64_t> reserve);
   Counsel counsel();
+  /// Writes the settings of `Influence`'s check, if one is due and there is something to check.
+  bool place_check(const Outlook& outlook, Vector& settings);
   Verdict verdict() const;
 
   Store& store_;

@@ -54,7 +54,7 @@ void StudyEngine::enqueue(const NamedValues& values) {
 
 void StudyEngine::teach_stored(Edition& edition, Trial trial, Influence* influence) const {
   Result shown;
-  if (trial.result != nullptr) trial.result = &(shown = less_offset(trial));
+  if (trial.result != nullptr) trial.result = &(shown = as_shown(trial));
   teach(edition, trial, influence);
 }
 
@@ -72,7 +72,7 @@ void StudyEngine::correct(std::int64_t id, double loss, const GuardValues& guard
   const Trial trial = known_trial(id);
   if (trial.fate != Fate::kTold) refuse(ErrorCode::kConflict, "ask {} has no loss to correct", id);
   const Vector values = guards_of(id, guards, &trial.result->guards);
-  const Result result{loss, values, trial.result->offset};
+  const Result result{loss, values, trial.result->offset, trial.result->drift};
   check_loss(trial, loss);
   store_.close(id, Fate::kTold, &result);
   if (safety_) safety_->recount(trials());

@@ -74,9 +74,9 @@ Vector StudyEngine::guards_of(std::int64_t id, const GuardValues& given,
   return values;
 }
 
-Result StudyEngine::less_offset(const Trial& trial) const {
+Result StudyEngine::as_shown(const Trial& trial) const {
   const double offset = safety_ ? safety_->workers().offset(trial.worker) : 0;
-  return {trial.result->loss - offset, trial.result->guards, offset};
+  return {trial.result->loss - offset - trial.result->drift, trial.result->guards, offset};
 }
 
 // A comparison may use only what was known before the result. The tuner gets the best that is
@@ -87,10 +87,14 @@ Result StudyEngine::less_offset(const Trial& trial) const {
   Result kept, shown;
   if (trial.result != nullptr) {
     kept = {trial.result->loss, trial.result->guards,
-            safety_->workers().observe(trial.worker, trial.origin, trial.result->loss)};
-    trial.result = &(shown = less_offset(trial));
+            safety_->workers().observe(trial.worker, trial.origin, trial.result->loss),
+            safety_->drift()};
+    trial.result = &kept;
+    trial.result = &(shown = as_shown(trial));
   }
-  show(trial);
+  Trial lesson = trial;
+  if (trial.result != nullptr && safety_->shares_with_tuner(trial)) lesson.origin = Origin::kAdded;
+  show(lesson);
   if (trial.result != nullptr) trial.result = &kept;
   store_.close(trial.id, trial.fate, trial.result);
   safety_->observe(trial, trials(), today);
@@ -107,7 +111,8 @@ void StudyEngine::begin_confirmation(Confirmation::Plan plan) {
 Confirmation::Plan StudyEngine::plan_for_recommendation() {
   Advice advice = counsel().advice;
   Confirmation::Plan plan{std::move(advice.settings)};
-  if (edition_.tuner->exact()) plan.exact_loss = edition_.tuner->recommend().expected_loss;
+  if (edition_.tuner->exact() && (!safety_ || safety_->drift() == 0))
+    plan.exact_loss = edition_.tuner->recommend().expected_loss;
   return plan;
 }
 

@@ -54,9 +54,9 @@ Counsel StudyEngine::counsel() {
   const bool compares = definition().control() > 0,
              today_will_do = !safety_ || safety_->today_will_do();
   if ((own && latest.state == kBetter) || (compares && safety_->so_far().gain().low > 0))
-    all.advice.conviction = HUGE_VAL;
+    all.advice.conviction = Conviction::certain();
   if (safety_ && all.advice.expected_loss)
-    *all.advice.expected_loss += safety_->workers().mean_offset();
+    *all.advice.expected_loss += safety_->workers().mean_offset() + safety_->drift();
   if (influence_)
     all = weigh_advice(std::move(all.advice), *influence_, compares || aim_ == Aim::kLive,
                        today_will_do);
@@ -75,6 +75,18 @@ Counsel StudyEngine::counsel() {
       edition_.space ? edition_.space->reach(settings) : edition_.set->gauge(settings);
   all.advice.settings = std::move(settings);
   return all;
+}
+
+// A learner that the user has named plays as it was published.
+[[gnu::noinline]] bool StudyEngine::place_check(const Outlook& outlook, Vector& settings) {
+  if (edition_.tuner->keeps_a_beat() || edition_.tuner->exact() || outlook.left.value_or(10) < 10)
+    return false;
+  const std::optional<std::size_t> number = influence_->take_check();
+  if (!number) return false;
+  std::optional<Vector> checked =
+      settings_to_check(edition_.tuner->recommend(), *influence_, *number);
+  if (checked) settings = *std::move(checked);
+  return checked.has_value();
 }
 
 StudyStatus StudyEngine::status() {

@@ -5,36 +5,45 @@
 namespace rotund {
 
 /// The share of asks that a tolerance leaves to the tuner. Each result earns the tolerance, and the
-/// tuned asks spend it: all that they may have cost, by the comparison's bound, with a charge for
-/// those that are open, failed or lost. What is left sets the share.
+/// tuned asks spend it: what they have cost against the controls, a bound on what noise may hide of
+/// that, and a charge for those that are open, failed or lost. What is left sets the share.
 class Canary {
  public:
-  /// An ask was tuned.
-  void note_ask() { tuned_ += 1; }
-  /// The comparison has taken an ask.
-  void note_term(const Term& term, double tolerance);
+  /// An ask was dealt with this chance of being tuned.
+  void note_ask(double chance, bool tuned);
+  /// The comparison has taken an ask. Its loss is NaN if it is missing.
+  void note_result(const Term& term, double loss, double tolerance);
   /// A guard is being broken.
   void back_off() { ceiling_ = std::max(kLeast, 0.95 * ceiling_); }
-  /// At most `most`.
-  double share(const Comparison& so_far, double tolerance, double most) const;
-  /// From here on it widens only as results come.
-  void hold_at(double share) { ceiling_ = std::min(ceiling_, std::max(kStart, 2 * share)); }
-  /// The sizes that it has noted were wrong, or in units of another tolerance.
-  void forget() { rises_ = squares_ = lately_ = lately_squares_ = 0; }
-  void archive(Archive& archive) {
-    archive(tuned_, ceiling_, rises_, squares_, lately_, lately_squares_);
-  }
+  /// Before the same asks are noted again.
+  void reopen_account() { account_ = {}; }
+
+  double share(const Comparison& so_far, double tolerance) const;
+  /// How far the loss of today's settings has moved. A tuner that gets one ask in fifty would see
+  /// the slowest drift as noise, so it is shown its losses less this.
+  double drift() const { return drift_; }
+  void archive(Archive& archive);
 
  private:
   static constexpr double kStart = 0.03, kLeast = 0.002;
-  /// In tolerances: the least that a missing result is charged.
-  static constexpr double kMissing = 20;
 
-  double tuned_ = 0, ceiling_ = kStart;
-  /// Fading, in tolerances: the tuned results, and the squares of their rises above the forecast.
-  double rises_ = 0, squares_ = 0;
-  /// The same for the comparison's terms, less the tolerance.
-  double lately_ = 0, lately_squares_ = 0;
+  /// All in the loss's units, so spreads are kept as roots.
+  struct Account {
+    Forecast today;
+    /// Of the controls' errors: their number, their root mean square and the largest.
+    double controls = 0, noise = 0, largest = 0;
+    double cost = 0, spread = 0;
+    /// Of the latest tuned results' rises above the forecast: the same three.
+    double rises = 0, risk = 0, peak = 0;
+    /// The cost beyond the tolerance over the latest asks, and its deviation.
+    double lately = 0, lately_spread = 0;
+  };
+
+  double error_of(const Term& term, double loss);
+  double missing_charge(double tolerance) const;
+
+  Account account_;
+  double tuned_ = 0, ceiling_ = kStart, drift_ = 0;
 };
 
 }  // namespace rotund

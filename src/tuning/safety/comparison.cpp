@@ -31,7 +31,7 @@ bool Comparison::includes(const Trial& trial) const {
 Term Comparison::term_of(const Trial& trial) const {
   Archive::require(trial.chance > 0 && trial.chance < 1);
   return {.id = trial.id,
-          .error = std::nan(""),
+
           .chance = scope_ == Scope::kConfirmation ? 0.5 : trial.chance,
           .tuned = !is_control(trial.origin)};
 }
@@ -43,7 +43,7 @@ double Comparison::loss_of(const Trial& trial) const {
 void Comparison::observe(const Trial& closed, const Trials& trials, const Listener& listener) {
   if (includes(closed) && closed.fate == Fate::kTold) {
     delay_ = std::max(0.99 * delay_, static_cast<double>(trials.count - closed.id));
-    if (closed.id < cursor_) take_late(closed);
+    if (closed.id < cursor_) take_late(closed, listener);
   }
   for (; cursor_ < trials.count; ++cursor_) {
     const Trial trial = trials.at(cursor_);
@@ -55,12 +55,12 @@ void Comparison::observe(const Trial& closed, const Trials& trials, const Listen
   }
 }
 
-void Comparison::recount(const Trials& trials, std::int64_t end) {
+void Comparison::recount(const Trials& trials, std::int64_t end, const Listener& listener) {
   const double delay = delay_;
   *this = Comparison(scope_, first_, sign_, lead_);
   delay_ = delay;
   for (; cursor_ < end; ++cursor_) {
-    if (const Trial trial = trials.at(cursor_); includes(trial)) take(trial, {});
+    if (const Trial trial = trials.at(cursor_); includes(trial)) take(trial, listener);
   }
 }
 
@@ -80,7 +80,6 @@ void Comparison::take(const Trial& trial, const Listener& listener) {
     if (overdue_.size() > kMostOverdue) overdue_.erase(overdue_.begin());
   } else if (const Forecast::Pair seen{loss_of(trial), term.tuned ? 1.0 : 0.0};
              std::isnan(seen.loss) || !forecast_.ready()) {
-    term.error = 0;
     if (!std::isnan(seen.loss)) forecast_.add(seen);
   } else {
     term.error = seen.loss - expected.loss;
@@ -90,7 +89,8 @@ void Comparison::take(const Trial& trial, const Listener& listener) {
       today_.add(sign_ * (expected.loss + forecast_.credible(term.error)) + trial.result->offset);
     forecast_.add(seen);
   }
-  if (listener) listener(term);
+  const double loss = trial.result != nullptr ? loss_of(trial) : std::nan("");
+  if (listener && (trial.result == nullptr || !std::isnan(loss))) listener(term, loss);
   if (std::fmod(asks(), stride_) != 0) return;
   timeline_.push_back(point());
   if (timeline_.size() < kMostPoints) return;
@@ -99,7 +99,7 @@ void Comparison::take(const Trial& trial, const Listener& listener) {
                 [&](const GainPoint& each) { return std::fmod(each.asks, stride_) != 0; });
 }
 
-void Comparison::take_late(const Trial& trial) {
+void Comparison::take_late(const Trial& trial, const Listener& listener) {
   const auto kept = std::ranges::find(overdue_, trial.id, &Overdue::id);
   if (kept == overdue_.end()) return;
   Term term = term_of(trial);
@@ -107,7 +107,9 @@ void Comparison::take_late(const Trial& trial) {
   term.exposure = (term.tuned ? 1 : 0) - kept->expected.mark;
   overdue_.erase(kept);
   count_missing(term, -1);
-  if (!std::isnan(term.error)) contrast_.add(term);
+  if (std::isnan(term.error)) return;
+  contrast_.add(term);
+  if (listener) listener(term, loss_of(trial));
 }
 
 double Comparison::excess_missing() const {

@@ -30,8 +30,8 @@ struct GainPoint {
 class Comparison {
  public:
   enum class Scope : std::uint8_t { kEverything, kConfirmation };
-  /// Hears of each ask that is taken, with an error of NaN if it is missing.
-  using Listener = std::function<void(const Term&)>;
+  /// Hears of each ask that is taken, with its loss, or NaN if that is missing.
+  using Listener = std::function<void(const Term&, double loss)>;
 
   /// Of the asks from `first` on. `sign` turns a result into a loss, and `lead` is `Contrast`'s.
   Comparison(Scope scope, std::int64_t first, double sign, double lead);
@@ -39,11 +39,10 @@ class Comparison {
   /// Once the store has the trial as closed.
   void observe(const Trial& closed, const Trials& trials, const Listener& listener = {});
   /// Takes the trials before `end` afresh.
-  void recount(const Trials& trials, std::int64_t end);
+  void recount(const Trials& trials, std::int64_t end, const Listener& listener = {});
 
   /// With `kEverything`, for each ask of either kind.
   Gain gain() const;
-  const Contrast& contrast() const { return contrast_; }
   /// How many more tuned asks are missing than the controls would have one expect.
   double excess_missing() const;
   /// It has taken every ask before this one.
@@ -69,7 +68,7 @@ class Comparison {
   Term term_of(const Trial& trial) const;
   double loss_of(const Trial& trial) const;
   void take(const Trial& trial, const Listener& listener);
-  void take_late(const Trial& trial);
+  void take_late(const Trial& trial, const Listener& listener);
   void count_missing(const Term& term, double change);
   GainPoint point() const;
 

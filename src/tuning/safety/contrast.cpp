@@ -10,11 +10,11 @@ namespace {
 constexpr double kLevel = 0.05;
 constexpr double kFarBeyond = 20;  // times the next largest error
 
+}  // namespace
+
 double mixture_bound(double variance, double floor, double level) {
   return std::sqrt((variance + floor) * std::log((variance + floor) / (floor * level * level)));
 }
-
-}  // namespace
 
 void Contrast::Sums::add(const Term& term) {
   const double weight = term.weight(), spread = (weight * weight + 2 * term.odds()) / 3;
@@ -77,15 +77,6 @@ Contrast::Effect Contrast::effect() const {
     return way * HUGE_VAL;
   };
   return {unit_ * estimate, edge(-1), edge(1)};
-}
-
-std::pair<double, double> Contrast::cost() const {
-  const Sums all = sums();
-  // A gain is steady, and adds nothing to the doubt. Harm comes in bursts.
-  const double variance =
-      all.variance(all.exposure > 0 ? std::min(0.0, all.total / all.exposure) : 0);
-  const double floor = floor_ > 0 ? floor_ : variance;
-  return {unit_ * all.total, floor > 0 ? unit_ * mixture_bound(variance, floor, 2 * kLevel) : 0};
 }
 
 void Contrast::archive(Archive& archive) {

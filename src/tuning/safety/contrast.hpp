@@ -18,6 +18,9 @@ struct Term {
   double weight() const { return tuned ? 1 : -odds(); }
 };
 
+/// Robbins's normal mixture: a martingale of this variance ever passes it with a chance of `level`.
+double mixture_bound(double variance, double floor, double level);
+
 /// The effect of a coin on the loss, with bounds that hold at every look. If the effect is d, the
 /// sum S of weight * (error - d * exposure) is a martingale, and stays within
 /// sqrt((V + r) ln((V + r) / (r a^2))) but for a chance a (Robbins's normal mixture). V is a third
@@ -38,8 +41,6 @@ class Contrast {
   };
   /// On a tuned ask, at 95%.
   Effect effect() const;
-  /// What all the tuned asks have cost, and by how much more they may have.
-  std::pair<double, double> cost() const;
   /// The largest error that counts.
   double worst() const;
   std::optional<std::int64_t> outlier() const;

@@ -17,4 +17,8 @@ struct Counsel {
 /// `today_will_do` allows that.
 Counsel weigh_advice(Advice advice, const Influence& influence, bool cautious, bool today_will_do);
 
+/// The advice with one parameter back at today's value: each in turn that it moves without proof.
+std::optional<Vector> settings_to_check(Advice advice, const Influence& influence,
+                                        std::size_t number);
+
 }  // namespace rotund

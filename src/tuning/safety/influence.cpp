@@ -19,6 +19,7 @@ Influence::Influence(const Space& space, const StudyOptions& options)
       recent_(2 + terms_.size() + limits_.size()),
       lowest_(terms_.today()),
       highest_(terms_.today()),
+      fitted_(1 + terms_.size()),
       row_(recent_.size()),
       point_(space.size()),
       shown_(space.size()) {}
@@ -47,16 +48,37 @@ void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
   largest_ = std::max(0.7 * largest_, size);
   add_scaled(std::max(kFollowing, 1 / count_) * (size > 0 ? believed / size : 1), row_, recent_);
   row_[at] = std::copysign(size, row_[at]);
-  const double spread = scale_ > 0 ? std::max({scale_, size / 4, 1e-50}) : 1;
-  // Old results fade, or a parameter whose best value drifts would seem flat.
-  sums_.add(row_, 1 / (spread * spread), 1 - 1 / (count_ + 50 + 4 * static_cast<double>(at)));
   scale_ += (believed - scale_) / std::min(count_, 15.0);
+  // A result weighs by how well the last fit foretold those before it, unless it is far off itself.
+  const double miss = std::abs(row_[at] - level_ - dot(fitted_, row_));
+  if (misses_ == 0) misses_ = miss;
+  misses_ = std::max(misses_, 0.01 * std::min(believed, scale_));
+  const double spread = misses_ > 0 ? std::max(misses_, 1e-50) : 1;
+  // A lucky run of small errors must not outweigh all that follows.
+  const double humbled = std::min(1.0, std::pow(3 * least_spread_ / spread, 2));
+  least_spread_ = least_spread_ > 0 ? std::clamp(least_spread_, spread / 3, spread) : spread;
+  // Old results fade, or a parameter whose best value drifts would seem flat.
+  const double kept = 1 - 1 / (count_ + 50 + 4 * static_cast<double>(at));
+  sums_.add(row_, std::pow(std::max(spread, miss / 4), -2), kept * humbled);
+  misses_ +=
+      (std::min(miss, 4 * std::max(misses_, 0.1 * scale_)) - misses_) / std::min(count_, 25.0);
   if (count_ < due_) return;
   due_ = 1.15 * count_ + 2;
   const View view(*this);
+  if (sums_.count() > 2 * static_cast<double>(at) + 10) {
+    fitted_ = view.fit_.coefficients(0, at);
+    level_ = sums_.means()[at] - dot(fitted_, sums_.means());
+  }
+  any_shown_ = any_shown_ || view.evidence() > 3.8;
   for (std::size_t i = 0; i < shown_.size() && view.stands(); ++i) {
     if (shown_[i] == 0 && view.strongest(i) > view.threshold() + kForGood) shown_[i] = 1;
   }
+}
+
+std::optional<std::size_t> Influence::take_check() {
+  if (++tuned_ < check_due_ || count_ < tuned_ / 2) return std::nullopt;
+  check_due_ = tuned_ + 10 + tuned_ / 30;
+  return checks_++;
 }
 
 void Influence::inherit(const Influence& earlier) {
@@ -69,7 +91,8 @@ void Influence::inherit(const Influence& earlier) {
 }
 
 void Influence::archive(Archive& archive) {
-  archive(sums_, recent_, lowest_, highest_, shown_, count_, due_, unit_, scale_, largest_);
+  archive(sums_, recent_, lowest_, highest_, fitted_, level_, misses_, least_spread_, tuned_,
+          check_due_, checks_, any_shown_, shown_, count_, due_, unit_, scale_, largest_);
 }
 
 Influence::View::View(const Influence& influence) : own_(influence), fit_(influence.sums_) {}
@@ -79,15 +102,16 @@ double Influence::View::evidence() const {
                   fit_.evidence(0, 1, 1 + own_.terms_.size()));
 }
 
-double Influence::View::evidence(std::size_t axis) const {
-  std::vector<std::size_t> group = own_.terms_.of_axis(axis);
-  for (std::size_t& term : group) ++term;
-  return fit_.evidence(0, group);
+std::vector<std::size_t> Influence::View::columns(const std::vector<std::size_t>& axes) const {
+  std::vector<std::size_t> all;
+  for (const std::size_t axis : axes) {
+    for (const std::size_t term : own_.terms_.of_axis(axis)) all.push_back(1 + term);
+  }
+  return all;
 }
 
 double Influence::View::strongest(std::size_t axis) const {
-  std::vector<std::size_t> group = own_.terms_.of_axis(axis);
-  for (std::size_t& term : group) ++term;
+  const std::vector<std::size_t> group = columns({axis});
   double most = 0;
   // The weights suit the loss, so a guard's errors are less sure.
   for (std::size_t output = 0; output <= own_.limits_.size(); ++output)
@@ -128,7 +152,7 @@ bool Influence::View::risks_a_guard(ConstSpan from, ConstSpan to) const {
 }
 
 double Influence::View::noise() const {
-  return own_.unit_ * own_.scale_ * fit_.noise(0, 1 + own_.terms_.size());
+  return own_.unit_ * own_.misses_ * fit_.noise(0, 1 + own_.terms_.size());
 }
 
 }  // namespace rotund

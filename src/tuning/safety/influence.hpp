@@ -20,6 +20,9 @@ class Influence {
 
   /// `loss` is the trial's own, less its worker's offset.
   void observe(ConstSpan settings, double loss, ConstSpan guards);
+  /// Probes near the best settings say little of the way there. So now and then, ever more rarely,
+  /// an ask should take one parameter back. Returns that check's number if it is time.
+  std::optional<std::size_t> take_check();
   /// Keeps what was shown of the parameters that an earlier space had too.
   void inherit(const Influence& earlier);
   void archive(Archive& archive);
@@ -30,11 +33,17 @@ class Influence {
     explicit View(const Influence& influence);
 
     bool stands() const { return fit_.stands(own_.terms_.size() + 1); }
-    /// As normal deviates: that any parameter has an effect on the loss, and that this one has.
+    /// Too young for checks to have shown the worth of a move.
+    bool is_young() const { return own_.count_ < 100; }
+    /// As normal deviates: that any parameter has an effect on the loss, and that these have.
     double evidence() const;
-    double evidence(std::size_t axis) const;
+    double evidence(std::size_t axis) const { return evidence(std::vector{axis}); }
+    double evidence(const std::vector<std::size_t>& axes) const {
+      return fit_.evidence(0, columns(axes));
+    }
     /// It is shown to have one on the loss or on a guard, or was at some time.
     bool matters(std::size_t axis) const;
+    bool any_mattered() const { return own_.any_shown_; }
     /// From one point to another.
     Regression::Estimate change(ConstSpan from, ConstSpan to) const;
     /// That step may well take up more than a sliver of some guard.
@@ -43,6 +52,7 @@ class Influence {
 
    private:
     friend Influence;
+    std::vector<std::size_t> columns(const std::vector<std::size_t>& axes) const;
     double strongest(std::size_t axis) const;
     double threshold() const;
     Vector step(ConstSpan from, ConstSpan to) const;
@@ -62,10 +72,16 @@ class Influence {
   Terms terms_;
   /// Its columns are the time, the terms, the loss and the limits' excesses.
   Regression sums_;
-  Vector recent_, lowest_, highest_, row_, point_;
+  Vector recent_, lowest_, highest_, fitted_, row_, point_;
+  /// Each parameter, or some of them, at some time.
   std::vector<std::uint8_t> shown_;
+  bool any_shown_ = false;
   /// The loss is kept in `unit_`s, and its departures are usually `scale_` of those.
   double count_ = 0, due_ = 0, unit_ = 0, scale_ = 0, largest_ = 0;
+  /// The constant of the last fit, and the usual size of its errors, now and at their least.
+  double level_ = 0, misses_ = 0, least_spread_ = 0;
+  double tuned_ = 0, check_due_ = 60;
+  std::uint64_t checks_ = 0;
 };
 
 }  // namespace rotund

@@ -32,7 +32,6 @@ void Safety::change(const StudyOptions& options, std::int64_t first, bool same_s
     so_far_ = Comparison(Comparison::Scope::kEverything, first, sign_, kSoFarLead);
     canary_ = {};
   }
-  if (options.tolerance != tolerance_) canary_.forget();
   adopt(options);
   if (same_space) return;
   played_ = lately_ = today_ = {};
@@ -43,7 +42,7 @@ void Safety::change(const StudyOptions& options, std::int64_t first, bool same_s
 double Safety::tuned_share() const {
   // No share may be 1, or nothing would be known of today's settings.
   const double most = control_ > 0 ? std::min(1 - control_, 1 - 1e-9) : 1;
-  const double share = tolerance_ > 0 ? canary_.share(so_far_, tolerance_, most) : most;
+  const double share = tolerance_ > 0 ? std::min(canary_.share(so_far_, tolerance_), most) : most;
   return confirmation_.wants_asks() ? std::min(tolerance_ > 0 ? share : 1, 0.5) : share;
 }
 
@@ -73,12 +72,11 @@ Safety::Deal Safety::deal(std::int32_t worker, const Tuner& tuner) {
   }
   if (!compares) {
     const bool shifts = workers_.size() > 1 && tuner.keeps_a_beat() && coins_.uniform() < kOffBeat;
-    return {shifts ? Origin::kRecommended : Origin::kLearner};
+    return {shifts ? Origin::kCheck : Origin::kLearner};
   }
   const double chance = tuned_share(), coin = coins_.uniform();
   const bool tuned = coin < chance;
-  if (tuned && control_ > 0) canary_.note_ask();
-  if (tolerance_ > 0) canary_.hold_at(chance);
+  if (control_ > 0) canary_.note_ask(chance, tuned);
   if (!confirming || coin >= 2 * chance)
     return {tuned ? Origin::kLearner : Origin::kControl, chance};
   confirmation_.note_ask();
@@ -93,13 +91,23 @@ void Safety::tally(const Trial& trial, bool today) {
   lately_.add(trial.result->guards, 100 + ++results_ / 20);
 }
 
+// The account is kept without a tolerance too, as one may be set later.
+Comparison::Listener Safety::accountant() {
+  return [this](const Term& term, double loss) { canary_.note_result(term, loss, tolerance_); };
+}
+
+bool Safety::shares_with_tuner(const Trial& told) {
+  if (told.origin == Origin::kLearner) shares_ += 0.3;
+  if (told.origin != Origin::kControl || told.chance == 0 || shares_ < 1) return false;
+  shares_ -= 1;
+  return true;
+}
+
 void Safety::observe(const Trial& closed, const Trials& trials, bool today) {
   tally(closed, today);
   confirmation_.observe(closed, trials, limits_);
   if (control_ == 0) return;
-  so_far_.observe(closed, trials, [&](const Term& term) {
-    if (tolerance_ > 0) canary_.note_term(term, tolerance_);
-  });
+  so_far_.observe(closed, trials, accountant());
   const auto is_broken = [&](const Limit& limit) {
     return lately_.excess(limit) > 2.5 && today_.excess(limit) <= 1;
   };
@@ -109,8 +117,8 @@ void Safety::observe(const Trial& closed, const Trials& trials, bool today) {
 void Safety::recount(const Trials& trials) {
   confirmation_.recount(trials, limits_);
   if (control_ > 0) {
-    so_far_.recount(trials, so_far_.cursor());
-    canary_.forget();
+    canary_.reopen_account();
+    so_far_.recount(trials, so_far_.cursor(), accountant());
   }
   if (limits_.empty()) return;
   played_ = lately_ = today_ = {};
@@ -138,7 +146,7 @@ std::vector<GuardStatus> Safety::guards(const std::vector<Guard>& all, bool exac
 
 void Safety::archive(Archive& archive) {
   archive(coins_, workers_, so_far_, canary_, confirmation_, played_, lately_, today_,
-          guarded_from_, dealt_, dealt_today_, results_);
+          guarded_from_, dealt_, dealt_today_, results_, shares_);
   Archive::require(guarded_from_ >= 0);
 }
 

@@ -27,6 +27,11 @@ class Safety {
   Deal deal(std::int32_t worker, const Tuner& tuner);
   /// Once the store has the trial as closed. `today` says that it played today's settings.
   void observe(const Trial& closed, const Trials& trials, bool today);
+  /// Whether the tuner should see this result too. A few controls show it the noise and anchor its
+  /// model, and all of them would flood it.
+  bool shares_with_tuner(const Trial& told);
+  /// To take off a result for the tuner, in the user's sense.
+  double drift() const { return tolerance_ > 0 ? sign_ * canary_.drift() : 0; }
   /// After a result was corrected.
   void recount(const Trials& trials);
 
@@ -45,6 +50,7 @@ class Safety {
 
  private:
   bool wants_to_know_today(bool exact) const;
+  Comparison::Listener accountant();
   void tally(const Trial& trial, bool today);
 
   double sign_, control_ = 0, tolerance_ = 0;
@@ -58,7 +64,7 @@ class Safety {
   /// The guards since the last change: of all results, of the latest, and at today's settings.
   GuardTally played_, lately_, today_;
   std::int64_t guarded_from_;
-  double dealt_ = 0, dealt_today_ = 0, results_ = 0;
+  double dealt_ = 0, dealt_today_ = 0, results_ = 0, shares_ = 16;
 };
 
 }  // namespace rotund

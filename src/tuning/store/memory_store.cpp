@@ -85,6 +85,7 @@ void MemoryStore::free_slot(double number) {
   const Vector guards(result.guards.begin(), result.guards.end());  // they may lie in `guards_`
   Extra& extra = extra_of(index);
   extra.offset = result.offset;
+  extra.drift = result.drift;
   extra.guards_at = guards_.size();
   extra.guards = static_cast<std::uint32_t>(guards.size());
   guards_.insert(guards_.end(), guards.begin(), guards.end());
@@ -97,6 +98,7 @@ void MemoryStore::add_extras(Trial& trial) {
   trial.worker = extra.worker;
   found_.guards = ConstSpan(guards_).subspan(extra.guards_at, extra.guards);
   found_.offset = extra.offset;
+  found_.drift = extra.drift;
 }
 
 // These four are inlined throughout, as the engine's `ask` and `tell` are.
@@ -147,8 +149,7 @@ void MemoryStore::add_extras(Trial& trial) {
   free_slot(slot);
   value = result != nullptr ? result->loss : 0;
   marks_[index].fate = fate;
-  if (result != nullptr && (!result->guards.empty() || result->offset != 0))
-    keep_extras(index, *result);
+  if (result != nullptr && result->has_extras()) keep_extras(index, *result);
 }
 
 void MemoryStore::visit(std::int64_t first, std::int64_t count, const Visitor& visitor) {
@@ -192,7 +193,7 @@ void MemoryStore::archive(Archive& archive) {
         static_cast<std::uint8_t>(static_cast<int>(mark.fate) + 16 * static_cast<int>(mark.origin));
     archive(both);
     mark = Mark{static_cast<Fate>(both % 16), static_cast<Origin>(both / 16)};
-    Archive::require(mark.fate <= Fate::kFailed && mark.origin <= Origin::kRecommended);
+    Archive::require(mark.fate <= Fate::kFailed && mark.origin <= Origin::kCheck);
     if (mark.fate != Fate::kOpen) {
       archive(values_[index]);
       continue;

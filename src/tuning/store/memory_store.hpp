@@ -63,12 +63,12 @@ class MemoryStore final : public Store {
 
   /// What only some studies know of an ask. Its guards lie in `guards_`.
   struct Extra {
-    double chance = 0, offset = 0;
+    double chance = 0, offset = 0, drift = 0;
     std::uint64_t guards_at = 0;
     std::int32_t worker = kNoWorker;
     std::uint32_t guards = 0;
 
-    void archive(Archive& archive) { archive(chance, offset, guards_at, worker, guards); }
+    void archive(Archive& archive) { archive(chance, offset, drift, guards_at, worker, guards); }
   };
 
   /// Makes room for it, and for those of the asks before.

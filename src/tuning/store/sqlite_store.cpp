@@ -268,10 +268,11 @@ Trial SqliteStore::outcome_of(const Statement& row) {
   const auto fate = static_cast<Fate>(
       stored_index(static_cast<double>(row.whole(1)), static_cast<std::size_t>(Fate::kFailed) + 1));
   const auto origin = static_cast<Origin>(stored_index(
-      static_cast<double>(row.whole(7)), static_cast<std::size_t>(Origin::kRecommended) + 1));
+      static_cast<double>(row.whole(7)), static_cast<std::size_t>(Origin::kCheck) + 1));
   read_numbers(row.bytes(10), extras_);
-  result_ = extras_.empty() ? Result{row.real(4)}
-                            : Result{row.real(4), ConstSpan(extras_).subspan(1), extras_[0]};
+  result_ = extras_.size() < 2
+                ? Result{row.real(4)}
+                : Result{row.real(4), ConstSpan(extras_).subspan(2), extras_[0], extras_[1]};
   return {.id = row.whole(0),
           .fate = fate,
           .origin = origin,
@@ -307,8 +308,8 @@ Trial SqliteStore::glance(std::int64_t id) { return look_up(id, false); }
 void SqliteStore::close(std::int64_t id, Fate fate, const Result* result) {
   const double loss = result != nullptr ? result->loss : 0;
   tables_->close.with(id, static_cast<std::int64_t>(fate), loss).next();
-  if (result == nullptr || (result->guards.empty() && result->offset == 0)) return;
-  Vector extras{result->offset};
+  if (result == nullptr || !result->has_extras()) return;
+  Vector extras{result->offset, result->drift};
   extras.insert(extras.end(), result->guards.begin(), result->guards.end());
   tables_->add_extras.value().with(bytes_of(extras), id).next();
 }

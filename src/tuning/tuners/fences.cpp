@@ -18,7 +18,7 @@ constexpr double kFarthestRetreat = 1.5;                    // probe widths at a
 
 void Fences::Fence::archive(Archive& archive) {
   archive.resizable(normal);
-  archive(level, leeway, spread);
+  archive(level, leeway, spread, noise);
 }
 
 void Fences::Spread::add(double excess) {
@@ -128,6 +128,7 @@ std::optional<Fences::Fence> Fences::placed(std::size_t limit,
     level += (fence.normal[k] - measured[k]) * (here[k] - middle[k]);
 
   const double room = std::max(-values.least, 0.0);
+  fence.noise = std::max(fit.noise(limit, best->used), values.of_events(count_));
   fence.spread = fit.spread(fence.normal);
   fence.leeway = std::max({0.3 * room, 3 * best->error, std::abs(level)});
   const bool chooses = terms_.slopes(fence.normal) == Vector(centre.size());
@@ -182,6 +183,13 @@ void Fences::narrow(Span offset, const Moves& moves) const {
     const double kept = std::max(fence.leeway / std::sqrt(variance), kNarrowest);
     add_scaled((kept - 1) * dot(offset, slopes) / variance, way, offset);
   }
+}
+
+bool Fences::was_far_out(ConstSpan guards) const {
+  for (std::size_t k = 0; k < limits_.size() && stand(); ++k) {
+    if (limits_[k].excess(guards) > 2 * fences_[k].noise) return true;
+  }
+  return false;
 }
 
 bool Fences::rules_out(ConstSpan point) const {

@@ -33,6 +33,10 @@ class Fences {
   bool secure(Span point, const Moves& moves) const;
   /// Shortens a probe's offset from the centre across each fence that it could pass by much.
   void narrow(Span offset, const Moves& moves) const;
+  /// Every limit has its fence.
+  bool stand() const { return fences_.size() == limits_.size(); }
+  /// A result lies further outside than probes and noise explain.
+  bool was_far_out(ConstSpan guards) const;
   /// The point lies further outside than probes do.
   bool rules_out(ConstSpan point) const;
   void archive(Archive& archive);
@@ -43,7 +47,7 @@ class Fences {
     Vector normal;
     double level = 0;
     /// How much a probe may change the guard, and how much the probes have.
-    double leeway = 0, spread = 0;
+    double leeway = 0, spread = 0, noise = 0;
 
     void archive(Archive& archive);
   };

@@ -15,6 +15,10 @@ struct Result {
   /// How much of the loss was put down to its worker, or NaN if that was not known yet. A tuner is
   /// shown the loss less this.
   double offset = 0;
+  /// The same for what the controls had shown of drift.
+  double drift = 0;
+
+  bool has_extras() const { return !guards.empty() || offset != 0 || drift != 0; }
 };
 
 /// Whether two losses are the same, but for the rounding that taking off an offset leaves.

@@ -21,6 +21,16 @@ struct Outlook {
   /// The asks that have gone into the budget, and those that it has left if it is known.
   std::int64_t spent = 0;
   std::optional<std::int64_t> left;
+  /// What an ask may cost on average, or 0 if there is no such limit. Costly ones are then few.
+  double tolerance = 0;
+};
+
+/// A cost in the loss's units, and how many of its deviations that is.
+struct Conviction {
+  double cost = 0, deviations = 0;
+
+  static constexpr Conviction certain() { return {HUGE_VAL, HUGE_VAL}; }
+  void archive(Archive& archive) { archive(cost, deviations); }
 };
 
 struct Advice {
@@ -29,10 +39,10 @@ struct Advice {
   std::optional<double> reach;
   /// In the user's units and sense.
   std::optional<double> expected_loss;
-  /// What the tuner's own model says against today's settings, in deviations: of the whole, and of
+  /// What the tuner's own model says a return to today's settings would cost: of the whole, and of
   /// each parameter alone if it has a view.
-  double conviction = 0;
-  Vector convictions;
+  Conviction conviction;
+  std::vector<Conviction> convictions;
   /// The parameters whose return to today's values changed nothing at all.
   std::vector<bool> idle;
 };

@@ -34,6 +34,16 @@ void ChoiceBandit::write_best(Span point) const {
   for (std::size_t k = 0; k < size(); ++k) point[axes_[k]] = best_[k];
 }
 
+bool ChoiceBandit::fall_back_on(ConstSpan point) {
+  for (std::size_t k = 0; k < size(); ++k) {
+    Belief& best = beliefs_[k][static_cast<std::size_t>(best_[k])];
+    const Belief other = beliefs_[k][static_cast<std::size_t>(point[axes_[k]])];
+    if (best_[k] != point[axes_[k]])
+      best.mean = other.mean + 2 * std::sqrt(best.variance + other.variance);
+  }
+  return elect();
+}
+
 void ChoiceBandit::write_noted(ConstSpan choices, Span point) const {
   for (std::size_t k = 0; k < size(); ++k) {
     if (!std::isnan(choices[k])) point[axes_[k]] = choices[k];

@@ -15,6 +15,8 @@ class ChoiceBandit {
 
   /// These write the categories of a point.
   void write_best(Span point) const;
+  /// Deposes the best choices for those of this point. False if they are the same.
+  bool fall_back_on(ConstSpan point);
   /// The choices that `note` gave, but for those that were left out.
   void write_noted(ConstSpan choices, Span point) const;
   void write_draw(double boldness, Random& random, Span point) const;

@@ -23,7 +23,10 @@ GuardModels::GuardModels(const View& view, const std::vector<const Site*>& sites
     std::vector<const Site*> all;
     all.reserve(model.sites.size());
     for (const Site& site : model.sites) all.push_back(&site);
-    model.limit = model.fitted.emplace(view, all, beliefs[k], refit).value_of(0);
+    model.limit = model.fitted
+                      .emplace(View{view.space, view.origin, view.unit, view.noisy, true}, all,
+                               beliefs[k], refit, true)
+                      .value_of(0);
   }
 }
 

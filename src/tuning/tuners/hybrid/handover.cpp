@@ -4,8 +4,8 @@
 
 namespace rotund::hybrid {
 
-void measure(const Space& space, const LossModel& model, double cost, double widest,
-             Handover& handover) {
+void measure(const Space& space, const LossModel& model, const GuardModels& guards, double cost,
+             double widest, Handover& handover) {
   constexpr double kDoubt = 0.3, kNarrowing = 0.7;
   constexpr int kNarrowings = 12;
   const Surface& surface = model.surface();
@@ -14,9 +14,13 @@ void measure(const Space& space, const LossModel& model, double cost, double wid
   const auto effect_at = [&](std::size_t axis, double coordinate) {
     const double own = std::exchange(point[axis], coordinate);
     const auto [mean, deviation] = surface.forecast(point);
+    const bool breaks = !space.axes()[axis].numeric() && guards.breach(point, 0) > 0;
     point[axis] = own;
-    return Effect{model.loss_of(mean) - model.loss_of(level),
-                  model.loss_of(mean + deviation) - model.loss_of(mean)};
+    const Effect effect{model.loss_of(mean) - model.loss_of(level),
+                        model.loss_of(mean + deviation) - model.loss_of(mean)};
+    // Whether such a choice gains once the numbers have made room for it is for duels to show.
+    return breaks ? Effect{std::abs(effect.mean), std::hypot(effect.mean, effect.deviation)}
+                  : effect;
   };
   handover.widths.assign(space.size(), widest);
   handover.effects.resize(space.size());

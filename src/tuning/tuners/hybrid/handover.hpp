@@ -28,7 +28,7 @@ constexpr double kWidest = 0.25;
 
 /// Reads widths and effects off the model, whose base is the centre. Each axis gets the width at
 /// which its probes cost `cost`, up to `widest`.
-void measure(const Space& space, const LossModel& model, double cost, double widest,
-             Handover& handover);
+void measure(const Space& space, const LossModel& model, const GuardModels& guards, double cost,
+             double widest, Handover& handover);
 
 }  // namespace rotund::hybrid

@@ -40,6 +40,8 @@ class Hybrid final : public Tuner {
     } else if (repeat.empty()) {
       receipt = {kProbes};
       probes_.propose(outlook, settings, receipt);
+      if (record_.exact() && tidier_.knows_any())
+        std::ranges::copy(space_.returned(settings, tidier_.idle()), settings.begin());
     } else {
       receipt = {kRepeat};
       std::ranges::copy(repeat, settings.begin());
@@ -76,9 +78,9 @@ class Hybrid final : public Tuner {
     space_.encode(settings, point);
     if (space_.fault_of(settings)) space_.decode(point, space_.start(), inherited_);
     inherited_results_ = static_cast<double>(results);
-    convictions_.assign(space_.size(), 0);
+    convictions_.assign(space_.size(), {});
     for (std::size_t i = 0; i < space_.size(); ++i) {
-      if (space_.is_moved(inherited_, i)) conviction_ = convictions_[i] = HUGE_VAL;
+      if (space_.is_moved(inherited_, i)) conviction_ = convictions_[i] = Conviction::certain();
     }
   }
 
@@ -103,7 +105,11 @@ class Hybrid final : public Tuner {
       advice.convictions = convictions_;
     }
     if (believes_best)
-      advice = {best->settings, {}, best->loss, HUGE_VAL, Vector(space_.size(), HUGE_VAL),
+      advice = {best->settings,
+                {},
+                best->loss,
+                Conviction::certain(),
+                std::vector(space_.size(), Conviction::certain()),
                 tidier_.idle()};
     if (advice.expected_loss) *advice.expected_loss *= sign_;
     advice.reach = space_.reach(advice.settings);
@@ -186,8 +192,8 @@ class Hybrid final : public Tuner {
   Vector inherited_;
   double inherited_results_ = 0;
   /// As in `Advice`, of the centre from which the probes start.
-  double conviction_ = 0;
-  Vector convictions_;
+  Conviction conviction_;
+  std::vector<Conviction> convictions_;
 };
 
 }  // namespace

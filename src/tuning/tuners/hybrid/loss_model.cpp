@@ -24,7 +24,7 @@ void Beliefs::archive(Archive& archive) {
 }
 
 LossModel::LossModel(const View& view, const std::vector<const Site*>& sites, Beliefs& beliefs,
-                     bool refit) {
+                     bool refit, bool excesses) {
   Sample sample, fates;
   Vector all;
   for (const Site* site : sites) {
@@ -45,7 +45,12 @@ LossModel::LossModel(const View& view, const std::vector<const Site*>& sites, Be
   least_ = all.front();
   if (all.back() > least_) range_ = all.back() - least_;
   middle_ = (all[all.size() / 2] - least_) / range_;
-  few_values_ = std::ranges::unique(all).size() > 3 * all.size() / 4;
+  const std::size_t repeated = std::ranges::unique(all).size();
+  if (repeated > 3 * all.size() / 4) warps_ = 1;
+  if (excesses && least_ < 0) {
+    middle_ = -least_ / range_;
+    warps_ = all.size() - repeated > 4 ? 2 : 1;
+  }
 
   double least = HUGE_VAL;
   for (std::size_t warp = 0; refit && warp < Beliefs::kWarps; ++warp) {
@@ -83,7 +88,7 @@ double LossModel::value_of(double loss) const {
 }
 
 double LossModel::prepare(std::size_t warp, Sample& sample) {
-  if (warp != kPlain && (middle_ < 1e-200 || few_values_)) return HUGE_VAL;
+  if (warp >= warps_ || (warp != kPlain && middle_ < 1e-200)) return HUGE_VAL;
   warp_ = warp;
   Moments all;
   sample.means.clear();

@@ -25,8 +25,10 @@ struct Beliefs {
 /// the evidence favours, so that a few huge ones do not hide the differences among the rest.
 class LossModel {
  public:
-  /// At least one site has a loss. With `refit`, it improves the beliefs first.
-  LossModel(const View& view, const std::vector<const Site*>& sites, Beliefs& beliefs, bool refit);
+  /// At least one site has a loss. With `refit`, it improves the beliefs first. With `excesses`,
+  /// the losses are a guard's, and it is near 0 that they must be right.
+  LossModel(const View& view, const std::vector<const Site*>& sites, Beliefs& beliefs, bool refit,
+            bool excesses = false);
 
   Surface& surface() { return *surface_; }
   const Surface& surface() const { return *surface_; }
@@ -46,7 +48,8 @@ class LossModel {
 
   std::vector<const Site*> told_;
   double least_ = 0, range_ = 1, middle_ = 0;
-  bool few_values_ = false;
+  /// How many of the warps may be used.
+  std::size_t warps_ = Beliefs::kWarps;
   std::size_t warp_ = 0;
   double level_ = 0, spread_ = 1;
   std::optional<Surface> surface_, hazard_;

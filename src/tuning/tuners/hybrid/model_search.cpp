@@ -41,7 +41,9 @@ void ModelSearch::propose(const Outlook& outlook, ConstSpan repeat, const std::v
                           Span settings, Receipt& receipt) {
   const Survey survey(readings_);
   // With noise and a long way to go, the model should only give the probes a safe start.
-  trust_.steer(outlook.aim == Aim::kLive || (!survey.quiet() && outlook.left > kLongWay));
+  const bool wary = outlook.tolerance > 0;
+  trust_.steer(wary || outlook.aim == Aim::kLive || (!survey.quiet() && outlook.left > kLongWay),
+               wary);
   StepNote note;
   if (repeat.empty()) {
     const Candidate next = choose(outlook, survey, note);
@@ -137,22 +139,12 @@ std::optional<ModelSearch::Estimate> ModelSearch::recommend() const {
   std::vector<Beliefs> beliefs = wide_;
   Models models = wide_models(survey, beliefs);
   Candidate centre = find_centre(survey, models);
-  Surface& surface = models.loss.surface();
-  const double level = surface.mean(centre.point);
-  surface.set_base(centre.point);
-  const auto conviction = [&](ConstSpan point) {
-    const auto [mean, deviation] = surface.forecast(point);
-    return deviation > 0 ? (mean - level) / deviation : 0;
-  };
-  Estimate estimate{std::move(centre.settings), models.loss.loss_of(level),
-                    surface.noise_variance(), conviction(start_), Vector(start_.size())};
-  for (std::size_t i = 0; i < start_.size(); ++i) {
-    if (centre.point[i] == start_[i]) continue;
-    const double own = std::exchange(centre.point[i], start_[i]);
-    estimate.convictions[i] = conviction(centre.point);
-    centre.point[i] = own;
-  }
-  return estimate;
+  const Surface& surface = models.loss.surface();
+  std::vector<Conviction> all = convictions(models.loss, centre.point);
+  const Conviction whole = all.back();
+  all.pop_back();
+  return Estimate{std::move(centre.settings), models.loss.loss_of(surface.mean(centre.point)),
+                  surface.noise_variance(), whole, std::move(all)};
 }
 
 Vector ModelSearch::returns(ConstSpan settings) const {
@@ -191,17 +183,21 @@ std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
   // Probes may cost a share of the noise or, without any, of what has been gained.
   if (!survey.quiet()) {
     handover.results = results;
-    measure(space_, model, handover.noise * (live ? 0.3 / std::sqrt(results) : 0.3),
+    measure(space_, model, models.guards, handover.noise * (live ? 0.3 / std::sqrt(results) : 0.3),
             live ? 0.08 : 0.1, handover);
     // Probes soon feel that they are too wide, but noise hides that they are too narrow.
     for (double& width : handover.widths) width = std::max(width, kNarrowestInNoise);
   } else if (live) {
     const double gain = survey.first_loss() - survey.ranked().front()->mean();
-    measure(space_, model, gain * 0.1 / axes_, std::min(trust_.close_radius() * 0.3, 0.03),
-            handover);
+    measure(space_, model, models.guards, gain * 0.1 / axes_,
+            std::min(trust_.close_radius() * 0.3, 0.03), handover);
   } else {
-    measure(space_, model, HUGE_VAL, 0.1, handover);
+    measure(space_, model, models.guards, HUGE_VAL, 0.1, handover);
   }
+  // The model knows nothing of what lies beyond its own steps, and a first probe there may cost
+  // much.
+  for (double& width : handover.widths)
+    width = outlook.tolerance > 0 ? std::min(width, trust_.wide_radius()) : width;
   readings_.clear();
   return handover;
 }

@@ -30,8 +30,8 @@ class ModelSearch {
     /// The share of the losses' variance that the model puts down to noise.
     double noise_share;
     /// As in `Advice`.
-    double conviction = 0;
-    Vector convictions;
+    Conviction conviction;
+    std::vector<Conviction> convictions;
   };
   std::optional<Estimate> recommend() const;
   /// For each axis, how much the loss should change if it alone went back from these settings to
@@ -72,6 +72,9 @@ class ModelSearch {
   Models wide_models(const Survey& survey, std::vector<Beliefs>& beliefs) const;
   Models close_models(const Survey& survey);
   Candidate find_centre(const Survey& survey, Models& models) const;
+  Candidate least_pessimistic(const Survey& survey, Models& models) const;
+  /// Of a return from the centre to today's values: of each axis alone, and then of all.
+  std::vector<Conviction> convictions(LossModel& model, Vector centre) const;
   double distance(ConstSpan a, ConstSpan b) const;
 
   const Space& space_;

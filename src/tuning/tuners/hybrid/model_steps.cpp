@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "numeric/statistics.hpp"
 #include "tuning/tuners/hybrid/model_search.hpp"
 
 namespace rotund::hybrid {
@@ -10,7 +11,7 @@ namespace {
 // A fit costs the cube of these numbers of sites.
 constexpr std::size_t kWideWindow = 130;
 constexpr double kCloseWindow = 60;
-constexpr double kRoamingChance = 0.4;
+constexpr double kRoamingChance = 0.4, kCashingChance = 0.4;
 constexpr std::size_t kLeaders = 8;
 constexpr double kAdviceMargin = 1.5;  // deviations within a guard
 
@@ -102,34 +103,90 @@ ModelSearch::Models ModelSearch::wide_models(const Survey& survey,
 }
 
 /// Under noise: the least pessimistic of the points tried, and then downhill from there.
-Candidate ModelSearch::find_centre(const Survey& survey, Models& models) const {
+Candidate ModelSearch::least_pessimistic(const Survey& survey, Models& models) const {
   LossModel& model = models.loss;
   Surface& surface = model.surface();
-  if (survey.quiet()) return candidate_at(*survey.ranked().front());
   surface.set_base(start_);
   const double noise_share = std::min(1.0, surface.noise_variance());
   const double doubt = (trust_.thrifty() ? 0.3 : 0) + noise_share * std::sqrt(axes_) / 4;
-  const auto pessimism = [&](ConstSpan point) {
+  const auto pessimism = [&](ConstSpan point, double margin) {
     const auto [mean, deviation] = surface.forecast(point);
     // Today's settings are in use, so they have the benefit of the doubt.
-    const double margin = std::ranges::equal(point, start_) ? -1 : kAdviceMargin;
+    if (std::ranges::equal(point, start_)) margin = -1;
     return mean + doubt * deviation + kBreachCost * models.guards.breach(point, margin);
   };
-  const Site* best = nullptr;
-  double least = HUGE_VAL;
-  for (const Site* site : survey.ranked()) {
-    if (!model.has_seen(*site)) continue;
-    const double value = pessimism(site->point);
-    if (best == nullptr || value < least) std::tie(best, least) = std::pair(site, value);
+  const auto best_site = [&](double margin) {
+    const Site* best = nullptr;
+    double least = HUGE_VAL;
+    for (const Site* site : survey.ranked()) {
+      if (!model.has_seen(*site)) continue;
+      const double value = pessimism(site->point, margin);
+      if (best == nullptr || value < least) std::tie(best, least) = std::pair(site, value);
+    }
+    return candidate_at(*best);
+  };
+  Candidate centre = best_site(kAdviceMargin);
+  if (model.has_hazards() && !trust_.failures_come_by_chance()) return centre;
+  const auto descend_from = [&](Candidate start, double margin) {
+    const Region region{.centre = std::move(start),
+                        .reach = Vector(space_.size(), std::max(trust_.wide_radius(), 0.01) * 0.3),
+                        .guards = &models.guards,
+                        .margin = margin};
+    Random unused(0);
+    Candidate lower = Candidates(space_, region, unused).descended(surface);
+    if (pessimism(lower.point, kAdviceMargin) < pessimism(centre.point, kAdviceMargin))
+      centre = std::move(lower);
+  };
+  descend_from(centre, kAdviceMargin);
+  // The points tried may crowd on a guard's limit, with none just within it.
+  if (!models.guards.empty()) descend_from(best_site(0), 1.3 * kAdviceMargin);
+  return centre;
+}
+
+std::vector<Conviction> ModelSearch::convictions(LossModel& model, Vector centre) const {
+  Surface& surface = model.surface();
+  surface.set_base(centre);
+  const double level = surface.mean(centre);
+  const auto against = [&](ConstSpan point) {
+    const auto [mean, deviation] = surface.forecast(point);
+    return Conviction{model.loss_of(mean) - model.loss_of(level),
+                      deviation > 0 ? (mean - level) / deviation : 0};
+  };
+  std::vector<Conviction> all(centre.size());
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    if (centre[i] == start_[i]) continue;
+    const double own = std::exchange(centre[i], start_[i]);
+    all[i] = against(centre);
+    centre[i] = own;
   }
-  const Region region{.centre = candidate_at(*best),
-                      .reach = Vector(space_.size(), std::max(trust_.wide_radius(), 0.01) * 0.3),
-                      .guards = &models.guards,
-                      .margin = kAdviceMargin};
-  if (model.has_hazards() && !trust_.failures_come_by_chance()) return region.centre;
-  Random unused(0);
-  Candidate lower = Candidates(space_, region, unused).descended(surface);
-  return pessimism(lower.point) < least ? lower : region.centre;
+  all.push_back(against(start_));
+  return all;
+}
+
+/// Where a few parameters bring nearly all of the gain, the others go back to today's values. The
+/// search goes on from there, so one that was wrongly sent back can show it.
+Candidate ModelSearch::find_centre(const Survey& survey, Models& models) const {
+  if (survey.quiet()) return candidate_at(*survey.ranked().front());
+  Candidate centre = least_pessimistic(survey, models);
+  const std::vector<Conviction> each = convictions(models.loss, centre.point);
+  const Conviction whole = each.back();
+  Moments strong;
+  for (const Conviction& one : std::span(each).first(space_.size())) {
+    if (one.deviations > 2.5) strong.add(one.cost);
+  }
+  if (strong.count == 0 || whole.deviations < 5 ||
+      (models.loss.has_hazards() && !trust_.failures_come_by_chance()))
+    return centre;
+  std::vector<bool> weak(space_.size());
+  for (std::size_t i = 0; i < weak.size(); ++i)
+    weak[i] = each[i].deviations < 2 && each[i].cost < 0.15 * strong.mean;
+  Candidate plain{space_.returned(centre.settings, weak), Vector(space_.size())};
+  space_.encode(plain.settings, plain.point);
+  const auto loss_at = [&](ConstSpan point) {
+    return models.loss.loss_of(models.loss.surface().mean(point));
+  };
+  const bool cheap = loss_at(plain.point) - loss_at(centre.point) < 0.1 * whole.cost;
+  return cheap && models.guards.breach(plain.point, kAdviceMargin) == 0 ? plain : centre;
 }
 
 /// A step may cost about the noise and the gain so far. Where costs count, that fades as 1/√t.
@@ -157,8 +214,9 @@ std::optional<Candidate> ModelSearch::wide_step(const Outlook& outlook, const Su
   Surface& surface = model.surface();
   Region region = region_about(find_centre(survey, models), survey);
   region.guards = &models.guards;
-  region.margin = (trust_.thrifty() && kept_guards_ ? 0.5 : 0) -
-                  (models.guards.empty() ? 0 : random_.uniform());
+  region.margin = models.guards.empty() ? 0
+                                        : (trust_.thrifty() ? 0.5 : 0) + (kept_guards_ ? 1 : 0) -
+                                              1.5 * random_.uniform();
   const bool thrifty = trust_.thrifty(), roams = !thrifty && random_.uniform() < kRoamingChance;
   region.switching = roams ? Trust::kEverywhere : trust_.wide_radius();
   region.reach.assign(space_.size(), region.switching);
@@ -170,6 +228,9 @@ std::optional<Candidate> ModelSearch::wide_step(const Outlook& outlook, const Su
   double optimism =
       (thrifty ? 0.85 : 1.9) * std::pow(axes_, noise_share / 2) * (0.5 + random_.uniform());
   if (survey.quiet() || thrifty) optimism *= time_to_explore(outlook);
+
+  // Under a tolerance, it is the gains that pay for more steps.
+  if (outlook.tolerance > 0 && random_.uniform() < kCashingChance) optimism = 0;
 
   note = wide_note(survey, model);
   if (roams && !survey.quiet()) note.step = Step::kBlind;

@@ -78,6 +78,10 @@ void ProbeSearch::keep_guards() {
   place_centre();
   if (fences_.is_due()) fences_.survey(point_);
   fences_.steer(point_, moves());
+  if (bandit_.size() > 0 && fences_.rules_out(point_)) {  // no numbers make room for these choices
+    space_.encode(first_advice_, other_);
+    if (bandit_.fall_back_on(other_)) return;
+  }
   gather(point_, draw_);
   climber_.move_to(draw_);
 }
@@ -98,7 +102,8 @@ void ProbeSearch::propose(const Outlook& outlook, Span settings, Receipt& receip
 }
 
 bool ProbeSearch::plan_duel(const Outlook& outlook) {
-  if (bandit_.size() == 0 || (duels_due_ < 1 && !numeric_.empty())) return false;
+  if (bandit_.size() == 0 || !fences_.stand() || (duels_due_ < 1 && !numeric_.empty()))
+    return false;
   duels_due_ = std::max(duels_due_ - 1, 0.0);
   for (std::size_t side = 0; side < 2; ++side) {
     place_centre();
@@ -195,7 +200,9 @@ void ProbeSearch::observe(const History& history, const Trial& trial, ConstSpan 
                                  : history.neighbour(trial.id, static_cast<std::int64_t>(k) -
                                                                    static_cast<std::int64_t>(own));
     if (!member || member->fate == Fate::kOpen) return;
-    losses[k] = loss_of(*member);
+    const bool out =
+        duel && member->result != nullptr && fences_.was_far_out(member->result->guards);
+    losses[k] = out ? std::nan("") : loss_of(*member);
   }
   if (!duel && members > 1)
     climber_.learn({losses[kUp], losses[kMiddle], losses[kDown], members == 3, notes.first(half),

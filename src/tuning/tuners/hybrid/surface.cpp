@@ -65,6 +65,7 @@ Surface::Surface(const View& view, Sample sample, const Vector& shape)
   for (std::size_t i = 0; i < origin_.size(); ++i) scales_.push_back(std::exp(-shape[i]));
   for (std::size_t part = 0; part < kParts; ++part)
     weights_[part] = std::exp(shape[origin_.size() + part]);
+  if (view.steady) weights_[kDrift] = 0;
   for (const ConstSpan point : sample_.points) append(features(point));
   factorise();
   coefficients_ = sample_.means;

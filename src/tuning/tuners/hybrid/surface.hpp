@@ -20,6 +20,8 @@ struct View {
   ConstSpan origin;
   double unit;
   bool noisy = false;
+  /// It is the level itself that counts, so none of it may be put down to drift.
+  bool steady = false;
 };
 
 /// A Gaussian process: a Matérn-5/2 surface with a length for each axis, over a quadratic trend,

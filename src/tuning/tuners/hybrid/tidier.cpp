@@ -5,7 +5,8 @@
 namespace rotund::hybrid {
 namespace {
 
-constexpr double kNegligible = 0.004;  // of the gain so far
+// Of the gain so far. Parameters with the first go back together, and with the second one by one.
+constexpr double kNegligible = 0.004, kSmall = 0.08;
 
 }  // namespace
 
@@ -17,13 +18,13 @@ ConstSpan Tidier::propose(const Outlook& outlook, const Record::Entry& best,
   std::vector<std::pair<double, std::size_t>> suspects;
   const Vector shares = returns ? returns(best.settings) : Vector();
   for (std::size_t i = 0; i < shares.size(); ++i) {
-    if (standing_[i] == kUnknown && space_.is_moved(best.settings, i) && shares[i] < kNegligible)
+    if (standing_[i] == kUnknown && space_.is_moved(best.settings, i) && shares[i] < kSmall)
       suspects.emplace_back(shares[i], i);
   }
   std::ranges::sort(suspects);
   std::vector<bool> marked = idle_;
   for (std::size_t k = 0; k < suspects.size() && static_cast<double>(k) < most_; ++k)
-    marked[suspects[k].second] = true;
+    marked[suspects[k].second] = k == 0 || suspects[k].first < kNegligible;
   asked_ = space_.returned(best.settings, marked);
   for (std::size_t i = 0; i < marked.size(); ++i) {
     if (marked[i] && !idle_[i] && !space_.is_moved(asked_, i)) standing_[i] = kOnTrial;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "tuning/tuners/hybrid/record.hpp"
@@ -21,6 +22,7 @@ class Tidier {
   ConstSpan propose(const Outlook& outlook, const Record::Entry& best, const Returns& returns);
   void observe(const Trial& trial, double loss, bool kept_guards);
   const std::vector<bool>& idle() const { return idle_; }
+  bool knows_any() const { return std::ranges::find(standing_, kIdle) != standing_.end(); }
   void archive(Archive& archive);
 
  private:

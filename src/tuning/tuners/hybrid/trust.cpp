@@ -14,11 +14,12 @@ constexpr double kWidestThrifty = 0.3, kWidestClose = 0.3, kNarrowestClose = 1e-
 
 }  // namespace
 
-void Trust::steer(bool thrifty) {
+void Trust::steer(bool thrifty, bool wary) {
   thrifty_ = thrifty;
   if (wide_radius_ > 0) return;
   wide_radius_ = thrifty ? 0.08 : kEverywhere;
   close_radius_ = thrifty ? 0.04 : 0.1;
+  if (wary) close_radius_ = (wide_radius_ = std::min(0.06, 0.1 / std::sqrt(axes_))) / 2;
 }
 
 double Trust::wide_chance() const {

@@ -23,8 +23,9 @@ class Trust {
 
   explicit Trust(double axes) : axes_(axes) {}
 
-  /// Says whether what steps cost counts. The first call sets the radii.
-  void steer(bool thrifty);
+  /// Says whether what steps cost counts, and whether it is even limited. The first call sets the
+  /// radii.
+  void steer(bool thrifty, bool wary);
   /// `loss` counts only if the trial was told.
   void judge(const StepNote& note, Fate fate, double loss);
   void note_no_close_step() { close_worth_ /= 2; }
