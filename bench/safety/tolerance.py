@@ -38,6 +38,7 @@ def costs(system, away, seed, *, limited=True, rounds=10_000):
     study = rotund.Study(
         parameters={f"x{i}": rotund.Parameter(0, 1) for i in range(system.dimension)},
         learner=system.learner,
+        control=0.1,
         tolerance=system.tolerance if limited else None,
         seed=seed,
     )
@@ -62,7 +63,7 @@ def worst_share_spent(seed, system, *, limited=True, rounds=10_000):
 
 
 def gains(seed, system, rounds=10_000):
-    """With much to gain: the mean gain under the tolerance, and that of a study with no controls."""
+    """With much to gain: the mean gain under the tolerance, and without it."""
     return [
         -costs(system, 0.6, seed, limited=limited, rounds=rounds).mean()
         for limited in (True, False)

@@ -38,10 +38,11 @@ void Regression::add(ConstSpan row, double precision, double kept) {
   }
 }
 
-Regression::Fit::Fit(const Regression& sums)
+Regression::Fit::Fit(const Regression& sums, double least_noise)
     : weight_(sums.weight_),
       rows_(sums.rows_),
       count_(sums.count()),
+      least_noise_(least_noise),
       factor_(sums.means_.size(), sums.terms_) {
   const double* products = sums.products_.data();
   for (std::size_t i = 0; i < factor_.rows; products += ++i) {
@@ -65,7 +66,8 @@ double Regression::Fit::noise(std::size_t output, std::size_t used) const {
 double Regression::Fit::variance(std::size_t output, std::size_t used) const {
   const ConstSpan explained = whitened(output).first(used);
   const double left = std::max(totals_[output] - dot(explained, explained), 1e-8 * totals_[output]);
-  return left / (count_ - static_cast<double>(used) - 1);
+  const double least = output == 0 ? least_noise_ * least_noise_ * rows_ / count_ : 0;
+  return std::max(left / (count_ - static_cast<double>(used) - 1), least);
 }
 
 Regression::Estimate Regression::Fit::change(std::size_t output, ConstSpan step) const {

@@ -25,7 +25,8 @@ class Regression {
   /// Each question names the output, and how many of the first terms the model uses.
   class Fit {
    public:
-    explicit Fit(const Regression& sums);
+    /// The noise of the first output is taken to be at least `least_noise`.
+    explicit Fit(const Regression& sums, double least_noise = 0);
 
     /// There are rows enough to judge its errors by.
     bool stands(std::size_t used) const { return count_ >= static_cast<double>(used) + 5; }
@@ -49,7 +50,7 @@ class Regression {
     double variance(std::size_t output, std::size_t used) const;
     ConstSpan whitened(std::size_t output) const { return factor_.row(factor_.columns + output); }
 
-    double weight_, rows_, count_;
+    double weight_, rows_, count_, least_noise_;
     /// Cholesky's factor of the terms' products, and below it the outputs in its basis.
     Matrix factor_;
     Vector totals_;

@@ -41,9 +41,9 @@ std::string between(const Gain& gain) {
 std::string so_far_sentence(const Gain& gain, double share) {
   const std::string tuned = fmt::format("{:.3g}% of the asks are being tuned.", 100 * share);
   if (gain.low > 0)
-    return fmt::format("Tuning has gained {} so far. {}", amount(gain, 1, " an ask"), tuned);
+    return fmt::format("So far, tuning has gained {}. {}", amount(gain, 1, " an ask"), tuned);
   if (gain.high < 0)
-    return fmt::format("Tuning has cost {} so far. {}", amount(gain, -1, " an ask"), tuned);
+    return fmt::format("So far, tuning has cost {}. {}", amount(gain, -1, " an ask"), tuned);
   if (!is_bounded(gain))
     return "There are too few results to compare the asks so far with today's settings. " + tuned;
   return fmt::format(

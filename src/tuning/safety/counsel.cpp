@@ -21,11 +21,10 @@ class Counsellor {
     space_.encode(space_.start(), today_);
     advice_.convictions.resize(space_.size());
     advice_.idle.resize(space_.size());
-    if (view_.stands()) check_convictions();
+    const bool agreed = view_.stands() && check_convictions() && advice_.conviction.deviations > 8;
     for (std::size_t i = 0; i < space_.size(); ++i) {
       const double deviations = advice_.convictions[i].deviations;
-      const bool modelled = view_.stands() && std::isfinite(deviations) && deviations > 4 &&
-                            advice_.conviction.deviations > 8;
+      const bool modelled = agreed && std::isfinite(deviations) && deviations > 4;
       matters_[i] = !advice_.idle[i] && (modelled || view_.matters(i));
     }
   }
@@ -63,7 +62,7 @@ class Counsellor {
       Vector other = point_;
       other[i] = today_[i];
       if (!matters_[i] && space_.is_moved(advice_.settings, i) &&
-          !view_.risks_a_guard(point_, other))
+          !view_.risks_a_guard(point_, other, false))
         unsettled.push_back(i);
     }
     if (unsettled.empty()) return std::nullopt;
@@ -76,14 +75,15 @@ class Counsellor {
 
  private:
   /// A model can take drift for a gain. The regression overrules it where it leaves no room for
-  /// one.
-  void check_convictions() {
+  /// one. Returns whether the regression sees the gain too.
+  bool check_convictions() {
     const auto [gain, error] = view_.change(point_, today_);
     const double claimed = advice_.conviction.cost;
-    if (!std::isfinite(claimed) || gain >= kSure * error || claimed <= std::abs(gain) + 5 * error)
-      return;
-    advice_.conviction = {};
-    std::ranges::fill(advice_.convictions, Conviction());
+    if (std::isfinite(claimed) && gain < kSure * error && claimed > std::abs(gain) + 5 * error) {
+      advice_.conviction = {};
+      std::ranges::fill(advice_.convictions, Conviction());
+    }
+    return gain > kSure * error;
   }
 
   bool shows_nothing(bool cautious) const {
@@ -136,7 +136,7 @@ class Counsellor {
           space_.is_moved(advice_.settings, i) ? advice_.convictions[i].deviations : 0;
       if (view_.evidence(i) >= kSign || modelled > kept || cost > kept * error) continue;
       other[i] = today_[i];
-      idle[i] = std::max(cost, 0.0) + error <= trifle && !view_.risks_a_guard(point_, other);
+      idle[i] = std::max(cost, 0.0) + error <= trifle && !view_.risks_a_guard(point_, other, true);
       if (!idle[i]) other[i] = point_[i];
     }
     const auto [cost, error] = view_.change(point_, other);

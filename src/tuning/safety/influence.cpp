@@ -1,6 +1,7 @@
 #include "tuning/safety/influence.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rotund {
 namespace {
@@ -19,6 +20,7 @@ Influence::Influence(const Space& space, const StudyOptions& options)
       recent_(2 + terms_.size() + limits_.size()),
       lowest_(terms_.today()),
       highest_(terms_.today()),
+      excesses_(limits_.size()),
       fitted_(1 + terms_.size()),
       row_(recent_.size()),
       point_(space.size()),
@@ -31,12 +33,14 @@ void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
     lowest_[i] = std::min(lowest_[i], point_[i]);
     highest_[i] = std::max(highest_[i], point_[i]);
   }
+  ties_ += std::exchange(last_loss_, loss) == loss ? 1 : 0;
   row_[0] = count_;
   terms_.write(point_, Span(row_).subspan(1, terms_.size()));
   row_[at] = std::clamp(sign_ * loss, -1e300, 1e300);
   for (std::size_t k = 0; k < limits_.size(); ++k) {
     const double excess = limits_[k].excess(guards);
     row_[at + 1 + k] = std::isnan(excess) ? recent_[at + 1 + k] : std::clamp(excess, -1e50, 1e50);
+    excesses_[k] += (row_[at + 1 + k] - excesses_[k]) / (1 + count_ / 4);
   }
   if (++count_ == 1) return void(recent_ = row_);
   add_scaled(-1, recent_, row_);
@@ -59,7 +63,7 @@ void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
   least_spread_ = least_spread_ > 0 ? std::clamp(least_spread_, spread / 3, spread) : spread;
   // Old results fade, or a parameter whose best value drifts would seem flat.
   const double kept = 1 - 1 / (count_ + 50 + 4 * static_cast<double>(at));
-  sums_.add(row_, std::pow(std::max(spread, miss / 4), -2), kept * humbled);
+  sums_.add(row_, std::pow(std::max(spread, miss / 3.5), -2), kept * humbled);
   misses_ +=
       (std::min(miss, 4 * std::max(misses_, 0.1 * scale_)) - misses_) / std::min(count_, 25.0);
   if (count_ < due_) return;
@@ -91,11 +95,17 @@ void Influence::inherit(const Influence& earlier) {
 }
 
 void Influence::archive(Archive& archive) {
-  archive(sums_, recent_, lowest_, highest_, fitted_, level_, misses_, least_spread_, tuned_,
-          check_due_, checks_, any_shown_, shown_, count_, due_, unit_, scale_, largest_);
+  archive(sums_, recent_, lowest_, highest_, excesses_, fitted_, ties_, last_loss_, level_, misses_,
+          least_spread_, tuned_, check_due_, checks_, any_shown_, shown_, count_, due_, unit_,
+          scale_, largest_);
 }
 
-Influence::View::View(const Influence& influence) : own_(influence), fit_(influence.sums_) {}
+// Rows are weighed to a noise of about 1. Where most errors are 0, as with rare events, the fit
+// would take the noise for less, and one event for proof.
+Influence::View::View(const Influence& influence)
+    : own_(influence),
+      fit_(influence.sums_,
+           influence.ties_ > influence.count_ / 2 ? 1.1 : std::min(1.1, influence.count_ / 400)) {}
 
 double Influence::View::evidence() const {
   return std::max(fit_.evidence(0, 1, 1 + own_.terms_.straight()),
@@ -140,13 +150,17 @@ Regression::Estimate Influence::View::change(ConstSpan from, ConstSpan to) const
   return {own_.unit_ * value, own_.unit_ * error};
 }
 
-bool Influence::View::risks_a_guard(ConstSpan from, ConstSpan to) const {
-  constexpr double kSliver = 0.03;
+bool Influence::View::risks_a_guard(ConstSpan from, ConstSpan to, bool for_good) const {
   const Vector moved = step(from, to);
   for (std::size_t k = 0; k < own_.limits_.size(); ++k) {
     const auto [value, error] = fit_.change(1 + k, moved);
-    const double room = std::max(0.0, -own_.recent_[moved.size() + 1 + k] / 2);
-    if (value + error > room + kSliver * std::abs(own_.limits_[k].bound)) return true;
+    const double bound = std::abs(own_.limits_[k].bound), mean = own_.excesses_[k];
+    const double room = std::max(0.0, -mean / 2);
+    if (value - 1.5 * error > room + 0.02 * bound) return true;
+    if (for_good && value + error > room + std::min(0.3 * bound, fit_.noise(1 + k, moved.size()) *
+                                                                         own_.misses_ / 4 +
+                                                                     0.02 * bound))
+      return true;
   }
   return false;
 }

@@ -46,8 +46,8 @@ class Influence {
     bool any_mattered() const { return own_.any_shown_; }
     /// From one point to another.
     Regression::Estimate change(ConstSpan from, ConstSpan to) const;
-    /// That step may well take up more than a sliver of some guard.
-    bool risks_a_guard(ConstSpan from, ConstSpan to) const;
+    /// That step seems to break some guard or, if it is `for_good`, may well.
+    bool risks_a_guard(ConstSpan from, ConstSpan to, bool for_good) const;
     double noise() const;
 
    private:
@@ -72,7 +72,7 @@ class Influence {
   Terms terms_;
   /// Its columns are the time, the terms, the loss and the limits' excesses.
   Regression sums_;
-  Vector recent_, lowest_, highest_, fitted_, row_, point_;
+  Vector recent_, lowest_, highest_, excesses_, fitted_, row_, point_;
   /// Each parameter, or some of them, at some time.
   std::vector<std::uint8_t> shown_;
   bool any_shown_ = false;
@@ -80,6 +80,8 @@ class Influence {
   double count_ = 0, due_ = 0, unit_ = 0, scale_ = 0, largest_ = 0;
   /// The constant of the last fit, and the usual size of its errors, now and at their least.
   double level_ = 0, misses_ = 0, least_spread_ = 0;
+  /// Losses that equalled the one before.
+  double ties_ = 0, last_loss_ = 0;
   double tuned_ = 0, check_due_ = 60;
   std::uint64_t checks_ = 0;
 };

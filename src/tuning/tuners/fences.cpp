@@ -29,9 +29,7 @@ void Fences::Spread::add(double excess) {
 }
 
 double Fences::Spread::of_events(double count) const {
-  return at_least > count / 4 && above > 0 && least < 0
-             ? std::sqrt(-least * std::max(above_squares / above + least, 0.0))
-             : 0;
+  return has_floor(count) ? std::sqrt(-least * std::max(above_squares / above + least, 0.0)) : 0;
 }
 
 Fences::Fences(Terms terms, std::vector<Limit> limits)
@@ -131,6 +129,9 @@ std::optional<Fences::Fence> Fences::placed(std::size_t limit,
   fence.noise = std::max(fit.noise(limit, best->used), values.of_events(count_));
   fence.spread = fit.spread(fence.normal);
   fence.leeway = std::max({0.3 * room, 3 * best->error, std::abs(level)});
+  // A guard that is mostly at its floor rises steeply somewhere, and wide probes would reach that
+  // far.
+  if (values.has_floor(count_)) fence.leeway = std::min(fence.leeway, room / 2);
   const bool chooses = terms_.slopes(fence.normal) == Vector(centre.size());
   level += std::min(margin * best->error, room / 2);
   fence.level = (chooses ? level : std::min(level, kFarthestRetreat * fence.spread)) -

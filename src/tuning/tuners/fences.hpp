@@ -56,6 +56,7 @@ class Fences {
     double least = HUGE_VAL, at_least = 0, above = 0, above_squares = 0;
 
     void add(double excess);
+    bool has_floor(double count) const { return at_least > count / 4 && above > 0 && least < 0; }
     /// The deviation at the limit, if the guard counts rare events, of which a window may hold
     /// none.
     double of_events(double count) const;

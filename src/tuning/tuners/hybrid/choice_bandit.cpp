@@ -95,14 +95,18 @@ bool ChoiceBandit::learn(ConstSpan first, ConstSpan second, double first_loss, d
     b->mean -= b->variance / total * surprise;
     for (Belief* belief : {a, b}) belief->variance *= 1 - belief->variance / total;
   }
-  // Effects shift as the other settings move, so old evidence fades.
   duels_ += 1;
-  const double fade = 1 / (duels_ + 30);
+  fade(1);
+  return elect();
+}
+
+// Effects shift as the other settings move, so old evidence fades.
+void ChoiceBandit::fade(double duels) {
+  const double growth = 1 + duels / (duels_ + 30);
   for (auto& beliefs : beliefs_) {
     for (Belief& belief : beliefs)
-      belief.variance = std::clamp(belief.variance * (1 + fade), 1e-14, 1e12);
+      belief.variance = std::clamp(belief.variance * growth, 1e-14, 1e12);
   }
-  return elect();
 }
 
 bool ChoiceBandit::elect() {

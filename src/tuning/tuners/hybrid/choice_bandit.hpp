@@ -14,6 +14,8 @@ class ChoiceBandit {
   void begin(const Handover& handover);
 
   /// These write the categories of a point.
+  /// By as much as this many duels make it.
+  void fade(double duels);
   void write_best(Span point) const;
   /// Deposes the best choices for those of this point. False if they are the same.
   bool fall_back_on(ConstSpan point);

@@ -58,7 +58,7 @@ void Climber::hold_near(ConstSpan inside) {
 
 /// What probing may cost along one axis, in deviations of a slope.
 double Climber::budget() const {
-  if (live_) return 0.3 / std::sqrt(age_);
+  if (live_) return 0.3 * daring(tolerance_, slopes_.deviation()) / std::sqrt(age_);
   // Wider probes drown the noise, but feel more than the bowl. This balances the two errors.
   const double gain = std::clamp((start_loss_ - level_) / slopes_.deviation(), 1.0, 100.0);
   // Slopes that vary more than the noise explains show such a fault, or noise that grows with the
@@ -229,9 +229,9 @@ Vector Climber::recommend() const {
 }
 
 void Climber::archive(Archive& archive) {
-  archive(live_, start_loss_, level_, path_, wander_, centre_, home_, triples_, mean_centre_,
-          safe_centre_, mark_, travelled_, shape_, size_, mean_width_, progress_, age_,
-          in_generation_, step_variance_);
+  archive(live_, tolerance_, start_loss_, level_, path_, wander_, centre_, home_, triples_,
+          mean_centre_, safe_centre_, mark_, travelled_, shape_, size_, mean_width_, progress_,
+          age_, in_generation_, step_variance_);
   archive(falls_, flat_run_, small_run_, wild_run_, last_middle_, noise_, middles_, slopes_,
           curvature_, travel_, rise_, cliff_);
   Archive::require(in_generation_ >= 0 && in_generation_ < 1e9);

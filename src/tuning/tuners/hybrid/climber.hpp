@@ -27,7 +27,10 @@ class Climber {
   Climber(Vector start, Vector cells);
 
   void begin(ConstSpan centre, ConstSpan widths, const Handover& handover);
-  void steer(Aim aim) { live_ = aim == Aim::kLive; }
+  void steer(Aim aim, double tolerance) {
+    live_ = aim == Aim::kLive;
+    tolerance_ = tolerance;
+  }
   void learn(const Triple& triple);
   /// The centre may lie a little outside the space, whose nearest point is given.
   void hold_near(ConstSpan inside);
@@ -67,7 +70,7 @@ class Climber {
   Vector start_, cells_, round_, work_;
 
   bool live_ = true;
-  double start_loss_ = 0, level_ = 0;
+  double tolerance_ = 0, start_loss_ = 0, level_ = 0;
   /// `progress_` is the recommendation's distance from the start, along a typical axis.
   double triples_ = 0, progress_ = 0;
   /// The centre now, at the handover, on average, and where a middle last worked.

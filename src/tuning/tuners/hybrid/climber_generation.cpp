@@ -20,7 +20,8 @@ void Climber::end_generation() {
   double widest = kWidest * std::min(1.0, std::pow(6 / axes_, 0.35));
   if (live_) {  // until it has gone far, the centre is drawn back and the probes grow narrow
     draw_home();
-    const double hope = widest * 0.6 / std::sqrt(1 + triples_ / (10 * axes_));
+    const double hope = daring(tolerance_, slopes_.deviation()) * widest * 0.6 /
+                        std::sqrt(1 + triples_ / (10 * axes_));
     widest = std::min(widest, std::max({0.7 * progress_, hope, 0.015}));
   }
   if (flat_run_ > 3 * kRun) widest = 2 * kWidest;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "tuning/tuners/hybrid/candidates.hpp"
 
 namespace rotund::hybrid {
@@ -25,6 +27,12 @@ struct Handover {
 
 /// The most that probes deviate along an axis.
 constexpr double kWidest = 0.25;
+
+/// How many times wider than usual a live study may probe. It must guess at costs that the noise
+/// hides, but where a tolerance is large beside that noise, it has leave to find out.
+inline double daring(double tolerance, double noise) {
+  return tolerance > 0 ? std::clamp(tolerance / (0.03 * noise), 1.0, 3.0) : 1;
+}
 
 /// Reads widths and effects off the model, whose base is the centre. Each axis gets the width at
 /// which its probes cost `cost`, up to `widest`.

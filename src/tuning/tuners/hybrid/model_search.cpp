@@ -183,8 +183,9 @@ std::optional<Handover> ModelSearch::hand_over(const Outlook& outlook) {
   // Probes may cost a share of the noise or, without any, of what has been gained.
   if (!survey.quiet()) {
     handover.results = results;
-    measure(space_, model, models.guards, handover.noise * (live ? 0.3 / std::sqrt(results) : 0.3),
-            live ? 0.08 : 0.1, handover);
+    const double cost = handover.noise * (live ? 0.3 / std::sqrt(results) : 0.3);
+    measure(space_, model, models.guards, std::max(cost, outlook.tolerance / axes_),
+            (live ? 0.08 : 0.1) * daring(outlook.tolerance, handover.noise), handover);
     // Probes soon feel that they are too wide, but noise hides that they are too narrow.
     for (double& width : handover.widths) width = std::max(width, kNarrowestInNoise);
   } else if (live) {

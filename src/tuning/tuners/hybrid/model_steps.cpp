@@ -233,6 +233,7 @@ std::optional<Candidate> ModelSearch::wide_step(const Outlook& outlook, const Su
   if (outlook.tolerance > 0 && random_.uniform() < kCashingChance) optimism = 0;
 
   note = wide_note(survey, model);
+  note.allowance = std::max(note.allowance, 4 * outlook.tolerance);
   if (roams && !survey.quiet()) note.step = Step::kBlind;
   auto next = Candidates(space_, region, random_)
                   .best(model, optimism, survey.taken(survey.quiet()), survey.leaders(kLeaders));

@@ -117,6 +117,7 @@ bool ProbeSearch::plan_duel(const Outlook& outlook) {
   for (std::size_t k = 0; k < bandit_.size(); ++k) {
     if (std::abs(notes_[k] - notes_[k + bandit_.size()]) > 0) return true;
   }
+  bandit_.fade(0.3);  // or a choice that has once lost clearly would never be tried again
   notes_.clear();
   return false;
 }
@@ -133,7 +134,7 @@ void ProbeSearch::plan_triple(const Outlook& outlook) {
       std::max(outlook.aim == Aim::kLive ? 0.4 : 0.25, 3 * axes / climber_.age());
   members_ = random_.uniform() < middles ? 3 : 2;
   duels_due_ += std::min(1.5 * static_cast<double>(bandit_.size()) / axes, 8.0);
-  climber_.steer(outlook.aim);
+  climber_.steer(outlook.aim, outlook.tolerance);
   other_ = point_;
   space_.confine(other_);
   gather(other_, draw_);
