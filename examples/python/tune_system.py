@@ -24,7 +24,8 @@ study = rotund.Study(
         "cache_mb": rotund.Parameter(32, radius=4, log=True),
         "workers": rotund.Parameter(8, radius=8, min=1, step=1),
         "timeout_ms": rotund.Parameter(200, radius=80),
-    }
+    },
+    control=0.1,
 )
 
 measuring = deque(study.ask_many(5))

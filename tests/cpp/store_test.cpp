@@ -94,6 +94,31 @@ TEST_P(EveryStore, KeepsTrialsAndTheirFates) {
   EXPECT_EQ(connect().contents(), (Vector{5, 0, 5, 1, 0.25, 2, 0, 8, 3}));
 }
 
+TEST_P(EveryStore, KeepsCoinsWorkersAndGuards) {
+  client.write([&] {
+    client.add();
+    const Receipt none;
+    const Vector settings{1, 2}, guards{3, 4};
+    client.store->add({.id = 1,
+                       .origin = Origin::kControl,
+                       .worker = 7,
+                       .settings = settings,
+                       .receipt = &none,
+                       .chance = 0.25});
+    const Result result{0.5, guards, 5, 6};
+    client.store->close(1, Fate::kTold, &result);
+  });
+  Client other = connect();
+  other.read([&] {
+    const Trial trial = other.store->glance(1);
+    EXPECT_EQ(trial.origin, Origin::kControl);
+    EXPECT_EQ((Vector{trial.chance, 1.0 * trial.worker, trial.result->guards[1],
+                      trial.result->offset, trial.result->drift}),
+              (Vector{0.25, 7, 4, 5, 6}));
+    EXPECT_EQ(other.store->glance(0).worker, kNoWorker);
+  });
+}
+
 TEST_P(EveryStore, VisitsARangeInOrder) {
   client.write([&] {
     for (int k = 0; k < 5; ++k) client.add();

@@ -40,6 +40,8 @@ SEEDS = {
     "protocol": [
         b'{"op":"ask","count":3}\n{"op":"tell","id":0,"loss":1}\n{"op":"status"}\n',
         b'{"op":"ask"}\n{"op":"tell","tells":[{"id":0,"loss":2}]}\n{"op":"abandon","id":0}\n',
+        b'{"op":"change","space":{"tolerance":1,"guards":{"e":{"max":1}}}}\n{"op":"confirm"}\n'
+        b'{"op":"ask","worker":"a"}\n{"op":"tell","id":0,"loss":2,"guards":{"e":0}}\n',
     ],
     "npy": [npy(np.eye(3)), npy(np.ones((2, 3), ">i2", order="F")), npy(np.ones(2, "f4"))],
     "settings": [

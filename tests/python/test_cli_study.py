@@ -96,7 +96,7 @@ def test_commands_from_new_to_export(cli):
     assert list(kept.state) == ["told", "told", "abandoned", "pending"]
     assert list(kept.loss[:2]) == [-0.5, -5]
     assert list(kept.x) == [ask["parameters"]["x"] for ask in asks]
-    assert "too few results" in cli("status", "s.db")
+    assert "No gain is proven" in cli("status", "s.db")
     assert "overwrite" in cli.refusal("status", "s.db", "--report", "s.db")
 
 

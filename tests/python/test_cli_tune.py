@@ -14,11 +14,11 @@ def test_tune_finds_the_optimum_and_status_says_so(cli):
     program = 'BEGIN { print "working"; print ({x} - 9)^2 + ({count} - 10)^2 / 100; print "" }'
     out = cli("tune", "s.db", "--budget", 150, "--jobs", 3, "--", "awk", program)
     assert "The best result seen is 36," in out
-    assert "presses against" in out
+    assert "still improve at the limit of x." in out
     status = cli.json("status", "s.db", "--report", "r.html")
     assert (status["asked"], status["told"]) == (150, 150)
     assert status["parameters"]["x"] > 2.8
-    assert cli.read("r.html").count("<figure") == 3
+    assert cli.read("r.html").count("<figure") == 5  # two effects, and three histories
 
 
 def test_tune_records_runs_that_fail(cli):

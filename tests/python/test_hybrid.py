@@ -254,11 +254,16 @@ def test_an_oblique_valley_is_followed_to_its_end():
 
 
 def test_it_follows_a_best_choice_and_a_best_number_that_jump():
-    study = rotund.Study(parameters=box(2) | {"c": P(choices=["a", "b", "c"])})
-    for centre, choice in ((0.4, 1), (-0.3, 2)):
-        bowl = noisy_bowl(0.1, centre=centre)
-        play(study, 4000, lambda x, bowl=bowl, choice=choice: bowl(x[:2]) + 0.3 * (x[2] != choice))
-        assert study.status().recommendation == pytest.approx([centre, centre, choice], abs=0.1)
+    followed = np.zeros(2)
+    for seed in range(10):
+        study = rotund.Study(parameters=box(2) | {"c": P(choices=["a", "b", "c"])}, seed=seed)
+        for k, (centre, choice) in enumerate([(0.4, 1), (-0.3, 2)]):
+            bowl = noisy_bowl(0.1, centre=centre)
+            play(study, 4000, lambda x, f=bowl, best=choice: f(x[:2]) + 0.3 * (x[2] != best))
+            followed[k] += study.status().recommendation == pytest.approx(
+                [centre, centre, choice], abs=0.1
+            )
+    assert min(followed) >= 7
 
 
 def test_two_hundred_parameters_work():

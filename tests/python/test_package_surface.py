@@ -79,7 +79,7 @@ def test_the_tuning_example_finds_the_best_settings(tmp_path):
     printed = example("tune_system.py", tmp_path)
     found = [float(value) for value in re.findall(r"=([\d.]+)", printed)]
     assert found == pytest.approx([48, 12, 180], rel=0.1)
-    assert "has improved" in printed
+    assert "tuning has gained" in printed
 
 
 def test_the_custom_set_example_is_sound_and_learns(tmp_path):

@@ -44,7 +44,7 @@ def test_a_study_finds_the_bottom_of_a_bowl():
     assert status.recommendation == pytest.approx(np.full(10, 0.2), abs=0.01)
     assert (status.asked, status.told, status.pending) == (3000, 3000, 0)
     assert status.trend.verdict == "improved"
-    assert "has improved" in str(status)
+    assert "No gain is proven" in str(status)
 
 
 def test_an_ask_is_the_users_to_keep_change_and_send():

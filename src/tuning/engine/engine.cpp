@@ -99,17 +99,12 @@ void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now, std::int
   ask.id = asked_;
   ask.action.resize(dimension());
   if (ask.space != spaces_.back()) ask.space = spaces_.back();
-  Safety::Deal deal{enqueued_.empty() ? Origin::kLearner : Origin::kEnqueued};
-  if (safety_ && enqueued_.empty()) deal = safety_->deal(worker, *edition_.tuner);
-  aim_ = outlook.aim;
-  if (influence_ && deal.origin == Origin::kLearner && place_check(outlook, ask.action)) {
-    deal.origin = Origin::kCheck;
-    ask.explore = true;
-    receipt_.clear();
-  } else if (deal.origin == Origin::kLearner) {
+  const bool plain = !edition_.space && !safety_;
+  const Safety::Deal deal =
+      plain ? Safety::Deal{Origin::kLearner} : deal_ask(outlook, worker, ask.action);
+  if (deal.origin == Origin::kLearner) {
     ask.explore = edition_.tuner->propose(outlook, ask.action, receipt_, rounding_);
   } else {
-    place(deal.origin, ask.action);
     ask.explore = true;  // its loss is needed
     receipt_.clear();
   }
@@ -117,11 +112,11 @@ void StudyEngine::propose(Ask& ask, const Outlook& outlook, double now, std::int
   store_.add({.id = ask.id,
               .origin = deal.origin,
               .explore = ask.explore,
+              .worker = worker,
               .asked_at = now,
               .settings = ask.action,
               .receipt = &receipt_,
-              .chance = deal.chance,
-              .worker = worker});
+              .chance = deal.chance});
   ++asked_;
   if (!receipt_.empty()) ++waiting_;
   if (edition_.space)

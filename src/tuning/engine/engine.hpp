@@ -113,8 +113,8 @@ class StudyEngine final : private History {
   Safety& start_safety();
   Trials trials();
   std::int32_t enrol(std::string_view worker);
-  /// Writes the settings of an ask that is not the tuner's.
-  void place(Origin origin, Vector& settings);
+  /// Says whose the next ask is, and writes its settings unless it is the tuner's.
+  Safety::Deal deal_ask(const Outlook& outlook, std::int32_t worker, Vector& settings);
   /// In the order of the guards of that ask's edition. Those left out keep what `known` has, and
   /// are refused if it is null.
   Vector guards_of(std::int64_t id, const GuardValues& given, const ConstSpan* known) const;

@@ -35,15 +35,24 @@ Trials StudyEngine::trials() {
   return start_safety().workers().number_of(std::string(worker));
 }
 
-[[gnu::noinline]] void StudyEngine::place(Origin origin, Vector& settings) {
-  if (origin == Origin::kEnqueued) {
+[[gnu::noinline]] Safety::Deal StudyEngine::deal_ask(const Outlook& outlook, std::int32_t worker,
+                                                     Vector& settings) {
+  aim_ = outlook.aim;
+  if (!enqueued_.empty()) {
     settings = std::move(enqueued_.front());
     enqueued_.pop_front();
-  } else if (origin == Origin::kConfirmNew) {
+    return {Origin::kEnqueued};
+  }
+  Safety::Deal deal =
+      safety_ ? safety_->deal(worker, *edition_.tuner) : Safety::Deal{Origin::kLearner};
+  if (deal.origin == Origin::kLearner) {
+    if (influence_ && place_check(outlook, settings)) deal.origin = Origin::kCheck;
+  } else if (deal.origin == Origin::kConfirmNew) {
     settings = safety_->confirmation().plan().settings;
   } else {
-    settings = is_control(origin) ? edition_.today() : edition_.tuner->recommend().settings;
+    settings = is_control(deal.origin) ? edition_.today() : edition_.tuner->recommend().settings;
   }
+  return deal;
 }
 
 Vector StudyEngine::guards_of(std::int64_t id, const GuardValues& given,

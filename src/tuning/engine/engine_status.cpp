@@ -77,9 +77,8 @@ Counsel StudyEngine::counsel() {
   return all;
 }
 
-// A learner that the user has named plays as it was published.
-[[gnu::noinline]] bool StudyEngine::place_check(const Outlook& outlook, Vector& settings) {
-  if (edition_.tuner->keeps_a_beat() || edition_.tuner->exact() || outlook.left.value_or(10) < 10)
+bool StudyEngine::place_check(const Outlook& outlook, Vector& settings) {
+  if (edition_.tuner->is_bandit() || edition_.tuner->exact() || outlook.left.value_or(10) < 10)
     return false;
   const std::optional<std::size_t> number = influence_->take_check();
   if (!number) return false;
@@ -112,8 +111,8 @@ StudyStatus StudyEngine::status() {
   if (edition_.space) status.at_bounds = edition_.space->at_bounds(status.recommendation);
   if (const Best& seen = best(); seen.id >= 0) {
     const Result result{seen.loss};
-    status.best_seen = past_ask({seen.id, Fate::kTold, seen.origin, seen.explore, seen.asked_at,
-                                 seen.settings, nullptr, &result});
+    status.best_seen = past_ask({seen.id, Fate::kTold, seen.origin, seen.explore, kNoWorker,
+                                 seen.asked_at, seen.settings, nullptr, &result});
   }
   if (!safety_) return status;
   if (definition().control() > 0) status.so_far = safety_->so_far().gain();

@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kWidening = 1.04;                                 // for each result
 constexpr double kLately = 150, kNoiseOver = 300, kRiskOver = 30;  // asks of the kind
+constexpr double kSpent = 0.95;     // of what is earned, as the next ask may cost more than any yet
 constexpr double kReserve = 10;     // at even odds, what is left would pay for so many usual rises
 constexpr double kLead = 8;         // the bound on the noise is tightest at some 60 tuned asks
 constexpr double kCostLevel = 0.1;  // on both sides, of which one counts
@@ -79,7 +80,8 @@ double Canary::share(const Comparison& so_far, double tolerance) const {
   const double owed = own.cost * (own.cost > 0 ? so_far.asks() / so_far.told() : 1) +
                       std::max(so_far.excess_missing(), 0.0) * missing_charge(tolerance) +
                       (tuned_ - so_far.asks(true)) * risk;
-  const double left = tolerance * so_far.told() - owed - doubt - std::max(own.peak, unknown);
+  const double left =
+      kSpent * tolerance * so_far.told() - owed - doubt - std::max(own.peak, unknown);
   // A trickle always goes on. Until the first results come, it is all that there is.
   const double trickle = (tuned_ == 0 ? 0.2 : 0.03) * tolerance / risk;
   return std::min(std::max({left > 0 ? 1 / (1 + kReserve * risk / left) : 0, trickle, 1e-9}),

@@ -7,6 +7,8 @@ namespace {
 
 // In deviations.
 constexpr double kHint = 2, kSign = 2.5, kSure = 3;
+// In shares of a range.
+constexpr double kNear = 0.02, kFar = 0.25;
 
 class Counsellor {
  public:
@@ -46,10 +48,10 @@ class Counsellor {
       if (space_.axes()[i].kind() == Axis::Kind::kFixed) continue;
       const std::string& name = (*space_.parameters())[i].name;
       if (matters_[i]) counsel.matter.push_back(name);
+      if (points_beyond(i).value_or(false)) counsel.widen.push_back(name);
       if ((idle[i] || advice_.idle[i]) && !space_.is_moved(advice_.settings, i))
         counsel.idle.push_back(name);
     }
-    counsel.widen = worth_widening();
     counsel.advice = std::move(advice_);
     return counsel;
   }
@@ -65,11 +67,19 @@ class Counsellor {
           !view_.risks_a_guard(point_, other, false))
         unsettled.push_back(i);
     }
+    for (std::size_t i = 0; i < space_.size(); ++i) {
+      if (points_beyond(i).has_value() || (!unsettled.empty() && number % 2 == 0)) continue;
+      Vector inner = point_, settings(space_.size());
+      inner[i] += inward(i) * (number % 4 < 2 ? kFar : kFar / 2);
+      if (view_.risks_a_guard(point_, inner, false)) continue;
+      space_.decode(inner, advice_.settings, settings);
+      return settings;
+    }
     if (unsettled.empty()) return std::nullopt;
     const bool all = number % 3 == 0 && shows_nothing(true);
     std::vector<bool> back(space_.size());
     for (const std::size_t i : unsettled) back[i] = all;
-    back[unsettled[number % unsettled.size()]] = true;
+    back[unsettled[(number + number / unsettled.size() / 2) % unsettled.size()]] = true;
     return space_.returned(advice_.settings, back);
   }
 
@@ -150,23 +160,34 @@ class Counsellor {
            std::max(cost, 0.0) + error <= (cautious ? 0.6 : 0.07) * view_.noise();
   }
 
-  /// Those at a bound or at the set's edge, for which a step back in is shown to be worse.
-  std::vector<std::string> worth_widening() const {
-    constexpr double kEdge = 0.95, kStep = 0.02;
-    const std::vector<std::string> bounded = space_.at_bounds(advice_.settings);
-    std::vector<std::string> names;
-    for (std::size_t i = 0; i < space_.size() && view_.stands(); ++i) {
-      const Parameter& parameter = (*space_.parameters())[i];
-      const bool at_bound = std::ranges::find(bounded, parameter.name) != bounded.end();
-      const bool at_edge = parameter.radius != 0 && advice_.reach >= kEdge &&
-                           std::abs(point_[i] - today_[i]) > 5 * kStep;
-      if (!matters_[i] || (!at_bound && !at_edge)) continue;
+  /// The way back in, for a parameter that matters and is at a bound or at the set's edge; else 0.
+  double inward(std::size_t axis) const {
+    constexpr double kEdge = 0.95;
+    if (!matters_[axis] || !space_.axes()[axis].numeric() || std::isnan(advice_.settings[axis]))
+      return 0;
+    const double at = point_[axis];
+    if (std::min(at, 1 - at) < kNear) return at > 0.5 ? -1 : 1;
+    const bool at_edge = (*space_.parameters())[axis].radius != 0 && advice_.reach >= kEdge;
+    return at_edge && std::abs(at - today_[axis]) > kFar / 2 ? std::copysign(1.0, today_[axis] - at)
+                                                             : 0;
+  }
+
+  /// Whether the results go on improving up to that limit, or nothing while they leave it open.
+  std::optional<bool> points_beyond(std::size_t axis) const {
+    if (inward(axis) == 0 || !view_.stands()) return false;
+    const auto slope = [&](double step) {
       Vector inner = point_;
-      inner[i] += point_[i] > (at_bound ? 0.5 : today_[i]) ? -kStep : kStep;
+      inner[axis] += inward(axis) * step;
       const auto [cost, error] = view_.change(point_, inner);
-      if (cost > kSure * error) names.push_back(parameter.name);
-    }
-    return names;
+      return Regression::Estimate{cost / step, error / step};
+    };
+    // The slope over a longer way is surer, and will do unless it flattens towards the limit.
+    const auto near = slope(kNear), far = slope(kFar);
+    if (near.value > kSure * near.error ||
+        (far.value > kSure * far.error && near.value - near.error > 0.4 * far.value))
+      return true;
+    if (near.value + kHint * near.error < 0.6 * far.value) return false;
+    return std::nullopt;
   }
 
   const Space& space_;

@@ -18,6 +18,7 @@ struct Counsel {
 Counsel weigh_advice(Advice advice, const Influence& influence, bool cautious, bool today_will_do);
 
 /// The advice with one parameter back at today's value: each in turn that it moves without proof.
+/// One that is at a limit goes a part of the way in.
 std::optional<Vector> settings_to_check(Advice advice, const Influence& influence,
                                         std::size_t number);
 

@@ -71,7 +71,7 @@ Safety::Deal Safety::deal(std::int32_t worker, const Tuner& tuner) {
     return {*turn};
   }
   if (!compares) {
-    const bool shifts = workers_.size() > 1 && tuner.keeps_a_beat() && coins_.uniform() < kOffBeat;
+    const bool shifts = workers_.size() > 1 && tuner.is_bandit() && coins_.uniform() < kOffBeat;
     return {shifts ? Origin::kCheck : Origin::kLearner};
   }
   const double chance = tuned_share(), coin = coins_.uniform();

@@ -277,10 +277,10 @@ Trial SqliteStore::outcome_of(const Statement& row) {
           .fate = fate,
           .origin = origin,
           .explore = row.whole(2) != 0,
+          .worker = static_cast<std::int32_t>(row.whole(9)),
           .asked_at = row.real(3),
           .result = fate == Fate::kTold ? &result_ : nullptr,
-          .chance = row.real(8),
-          .worker = static_cast<std::int32_t>(row.whole(9))};
+          .chance = row.real(8)};
 }
 
 Trial SqliteStore::trial_of(const Statement& row) {

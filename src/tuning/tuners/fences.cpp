@@ -133,7 +133,7 @@ std::optional<Fences::Fence> Fences::placed(std::size_t limit,
   // far.
   if (values.has_floor(count_)) fence.leeway = std::min(fence.leeway, room / 2);
   const bool chooses = terms_.slopes(fence.normal) == Vector(centre.size());
-  level += std::min(margin * best->error, room / 2);
+  level += std::min(margin * (best->error + 0.01 * std::min(fence.spread, fence.leeway)), room / 2);
   fence.level = (chooses ? level : std::min(level, kFarthestRetreat * fence.spread)) -
                 dot(fence.normal, ConstSpan(here).first(straight));
   return fence;

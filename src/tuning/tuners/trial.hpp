@@ -35,6 +35,7 @@ struct Trial {
   Fate fate = Fate::kOpen;
   Origin origin = Origin::kLearner;
   bool explore = false;
+  std::int32_t worker = kNoWorker;
   /// Seconds since 1970, or 0 if the time is not kept.
   double asked_at = 0;
   /// Empty where they were not asked for, or are not kept.
@@ -45,7 +46,6 @@ struct Trial {
   const Result* result = nullptr;
   /// With which a coin chose other settings than today's, or 0 if none was tossed.
   double chance = 0;
-  std::int32_t worker = kNoWorker;
 };
 
 }  // namespace rotund

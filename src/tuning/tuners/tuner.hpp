@@ -69,8 +69,9 @@ class Tuner {
   virtual Advice recommend() = 0;
   /// Repeats have shown that there is no noise.
   virtual bool exact() const { return false; }
-  /// An ask's part in its group follows a fixed round, with which workers could fall into step.
-  virtual bool keeps_a_beat() const { return false; }
+  /// It is a bandit learner, which should get the asks that its source describes. They may follow a
+  /// fixed round, with which workers could fall into step.
+  virtual bool is_bandit() const { return false; }
   /// The next proposal takes microseconds, unless the space is huge.
   virtual bool quick() const { return true; }
   virtual void archive(Archive& archive) = 0;
