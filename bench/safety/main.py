@@ -51,8 +51,8 @@ def claims(over):
         shares = [
             by_drift(verdicts.claims_falsely, 1000).max(),
             1 - by_drift(verdicts.always_covers, 1000, effect=0).min(),
-            by_drift(verdicts.verdict_covers, 250, effect=effect).min(),
-            by_drift(verdicts.always_covers, 250, effect=effect).min(),
+            by_drift(verdicts.verdict_covers, 200, effect=effect).min(),
+            by_drift(verdicts.always_covers, 200, effect=effect).min(),
         ]
         row(noise, "late and lost" if late else "prompt", *[f"{share:.1%}" for share in shares])
 

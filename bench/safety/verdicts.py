@@ -82,7 +82,7 @@ def confirmation(seed, drift, noise, effect, *, late=False, rounds=1000):
     return study.status().verdict, metric.gain
 
 
-def always_covers(seed, drift, noise, effect, *, late=False, rounds=1000, learner="triples"):
+def always_covers(seed, drift, noise, effect, *, late=False, rounds=500, learner="triples"):
     """Whether `so_far` holds the true gain at every look. Without an effect, that is no claim."""
     rng = np.random.default_rng(seed)
     metric, study = Metric(drift, noise, effect, rounds, rng), new_study(seed, learner, control=0.1)

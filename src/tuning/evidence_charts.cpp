@@ -125,10 +125,11 @@ std::vector<Chart> effect_charts(const StudyEngine& engine, const StudyStatus& s
       gain.high.push_back(-change + 2 * error);
     }
     if (gain.x.size() < 2) continue;
+    const double at = height_of(parameters, i, status.recommendation[i]);
     const Series chosen{.name = "recommended",
-                        .x = {height_of(parameters, i, status.recommendation[i])},
-                        .y = {-view.change(from, recommended).value},
-                        .style = Series::Style::kPoints,
+                        .x = {at, at},
+                        .y = {std::ranges::min(gain.low), std::ranges::max(gain.high)},
+                        .style = Series::Style::kDashed,
                         .colour = 1};
     const auto lists = [&](const std::vector<std::string>& names) {
       return std::ranges::find(names, parameters[i].name) != names.end();

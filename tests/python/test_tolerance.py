@@ -20,6 +20,18 @@ def test_most_of_a_large_gain_is_kept():
     assert kept >= 0.75 * full
 
 
+def test_harm_that_shows_only_in_rare_events_is_bounded_too():
+    for seed in range(10):
+        study = rotund.Study(parameters=cube(3), tolerance=0.002, seed=seed)
+        asks = measure(
+            study,
+            3000,
+            lambda ask, rng: float(rng.random() < 0.02 + ask.action @ ask.action / 10),
+            seed,
+        )
+        assert np.mean([ask.action @ ask.action / 10 for ask in asks]) <= 0.002
+
+
 def tuned_share(asks):
     return np.mean([not ask.control for ask in asks])
 

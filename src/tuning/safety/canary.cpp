@@ -1,6 +1,7 @@
 #include "tuning/safety/canary.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace rotund {
 namespace {
@@ -44,6 +45,7 @@ double Canary::error_of(const Term& term, double loss) {
                          std::min(std::abs(error), own.largest > 0 ? 2 * limit : HUGE_VAL));
   error = std::clamp(error, -limit, limit);
   own.controls = std::min(own.controls + 1, kNoiseOver);
+  own.ties += ((std::exchange(own.last, loss) == loss ? 1 : 0) - own.ties) / own.controls;
   own.noise = blended(own.noise, error, own.controls);
   return error;
 }
@@ -58,7 +60,8 @@ void Canary::note_result(const Term& term, double loss, double tolerance) {
   const double error = std::isnan(loss) ? 0 : error_of(term, loss), cost = term.weight() * error;
   // The controls show the noise, but a worse setting may well be a noisier one too.
   const double doubt =
-      std::hypot(std::sqrt(term.odds()) * own.noise, term.tuned ? 0.3 * std::max(error, 0.0) : 0);
+      std::hypot(std::sqrt(term.odds()) * own.noise,
+                 term.tuned ? (own.ties > 0.5 ? 1 : 0.3) * std::max(error, 0.0) : 0);
   own.cost += cost;
   if (!std::isnan(loss)) own.spread = std::hypot(own.spread, doubt);
   // Earlier gains would pay for a long spell of harm, which nobody wants to sit through.
@@ -80,8 +83,10 @@ double Canary::share(const Comparison& so_far, double tolerance) const {
   const double owed = own.cost * (own.cost > 0 ? so_far.asks() / so_far.told() : 1) +
                       std::max(so_far.excess_missing(), 0.0) * missing_charge(tolerance) +
                       (tuned_ - so_far.asks(true)) * risk;
-  const double left =
-      kSpent * tolerance * so_far.told() - owed - doubt - std::max(own.peak, unknown);
+  // Where the loss counts rare events, a run without any leaves room for three.
+  const double unseen = own.ties > 0.5 ? 3 * own.largest : 0;
+  const double left = kSpent * tolerance * so_far.told() - owed - std::max(doubt, unseen) -
+                      std::max(own.peak, unknown);
   // A trickle always goes on. Until the first results come, it is all that there is.
   const double trickle = (tuned_ == 0 ? 0.2 : 0.03) * tolerance / risk;
   return std::min(std::max({left > 0 ? 1 / (1 + kReserve * risk / left) : 0, trickle, 1e-9}),
@@ -89,10 +94,10 @@ double Canary::share(const Comparison& so_far, double tolerance) const {
 }
 
 void Canary::archive(Archive& archive) {
-  auto& [today, controls, noise, largest, cost, spread, rises, risk, peak, lately, lately_spread] =
-      account_;
-  archive(today, controls, noise, largest, cost, spread, rises, risk, peak, lately, lately_spread,
-          tuned_, ceiling_, drift_);
+  auto& [today, controls, noise, largest, last, ties, cost, spread, rises, risk, peak, lately,
+         lately_spread] = account_;
+  archive(today, controls, noise, largest, last, ties, cost, spread, rises, risk, peak, lately,
+          lately_spread, tuned_, ceiling_, drift_);
 }
 
 }  // namespace rotund

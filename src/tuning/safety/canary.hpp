@@ -32,6 +32,8 @@ class Canary {
     Forecast today;
     /// Of the controls' errors: their number, their root mean square and the largest.
     double controls = 0, noise = 0, largest = 0;
+    /// The latest control, and the share of controls that equalled the one before.
+    double last = 0, ties = 0;
     double cost = 0, spread = 0;
     /// Of the latest tuned results' rises above the forecast: the same three.
     double rises = 0, risk = 0, peak = 0;
