@@ -82,9 +82,9 @@ bool StudyEngine::place_check(const Outlook& outlook, Vector& settings) {
     return false;
   const std::optional<std::size_t> number = influence_->take_check();
   if (!number) return false;
-  std::optional<Vector> checked =
+  const std::optional<Vector> checked =
       settings_to_check(edition_.tuner->recommend(), *influence_, *number);
-  if (checked) settings = *std::move(checked);
+  if (checked) settings = *checked;
   return checked.has_value();
 }
 

@@ -84,7 +84,9 @@ double Canary::share(const Comparison& so_far, double tolerance) const {
                       std::max(so_far.excess_missing(), 0.0) * missing_charge(tolerance) +
                       (tuned_ - so_far.asks(true)) * risk;
   // Where the loss counts rare events, a run without any leaves room for three.
-  const double unseen = own.ties > 0.5 ? 3 * own.largest : 0;
+  const bool blank =
+      own.largest == 0 && own.cost == 0 && (own.last == 0 || std::abs(own.last) == 1);
+  const double unseen = own.ties > 0.5 ? 3 * (blank ? 1 : own.largest) : 0;
   const double left = kSpent * tolerance * so_far.told() - owed - std::max(doubt, unseen) -
                       std::max(own.peak, unknown);
   // A trickle always goes on. Until the first results come, it is all that there is.
