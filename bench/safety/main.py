@@ -10,8 +10,8 @@ import numpy as np
 import tolerance
 import verdicts
 
-# Optuna's samplers slow down as trials add up, so each has a largest budget.
-PEERS = {"TPESampler": 1000, "GPSampler": 200}
+# Optuna's samplers slow down as trials add up, so each has a largest budget and its own seeds.
+PEERS = {"TPESampler": (1000, 10), "GPSampler": (150, 6)}
 
 
 def row(*cells):
@@ -96,10 +96,10 @@ def peers(over):
     header("Problem", *PEERS)
     for name, problem in guards.PROBLEMS.items():
         cells = [
-            judged(over(10, guards.judge_optuna, name=name, sampler=sampler))
+            judged(over(seeds, guards.judge_optuna, name=name, sampler=sampler))
             if problem.budget <= most
             else ""
-            for sampler, most in PEERS.items()
+            for sampler, (most, seeds) in PEERS.items()
         ]
         row(name, *cells)
 

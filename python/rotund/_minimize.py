@@ -111,7 +111,7 @@ def minimize(
         # The least value seen would flatter a noisy function, so the answer is measured afresh.
         fresh = [objective(status.recommendation.copy()) for _ in range(1 if stopped else checks)]
     values = [value for value in fresh if math.isfinite(value)]
-    code, message = _outcome(stopped, bool(values), status.at_edge)
+    code, message = _outcome(stopped, bool(values), status.at_edge, bool(status.widen))
     if failed := status.failed + len(fresh) - len(values):
         message += f" {failed:,} of {objective.calls:,} values were not finite."
     return new_result(
@@ -146,13 +146,14 @@ class _Objective:
         return float(array.item())
 
 
-def _outcome(stopped: bool, measured: bool, at_edge: bool) -> tuple[int, str]:
+def _outcome(stopped: bool, measured: bool, at_edge: bool, still_falls: bool) -> tuple[int, str]:
     if stopped:
         return STOPPED, "The callback raised StopIteration."
     if not measured:
         return 1, "fun is not finite at the recommendation."
     if at_edge:
-        return 0, "The budget is spent. x is at the region's edge; a larger radius may do better."
+        advice = "; a larger radius may do better" if still_falls else ""
+        return 0, f"The budget is spent. x is at the region's edge{advice}."
     return 0, "The budget is spent."
 
 

@@ -193,11 +193,14 @@ bool Fences::was_far_out(ConstSpan guards) const {
   return false;
 }
 
-bool Fences::rules_out(ConstSpan point) const {
-  return std::ranges::any_of(fences_, [&](const Fence& fence) {
+double Fences::overshoot(ConstSpan point) const {
+  double total = 0;
+  for (const Fence& fence : fences_) {
     const bool chooses = max_abs(terms_.slopes(fence.normal)) == 0;
-    return height(fence, point) > (chooses ? 0 : 0.3 * std::min(fence.spread, fence.leeway));
-  });
+    total += std::max(
+        0.0, height(fence, point) - (chooses ? 0 : 0.3 * std::min(fence.spread, fence.leeway)));
+  }
+  return total;
 }
 
 void Fences::archive(Archive& archive) {

@@ -37,8 +37,8 @@ class Fences {
   bool stand() const { return fences_.size() == limits_.size(); }
   /// A result lies further outside than probes and noise explain.
   bool was_far_out(ConstSpan guards) const;
-  /// The point lies further outside than probes do.
-  bool rules_out(ConstSpan point) const;
+  /// Above 0 where the point lies further outside than probes do.
+  double overshoot(ConstSpan point) const;
   void archive(Archive& archive);
 
  private:

@@ -7,6 +7,7 @@ namespace rotund::hybrid {
 namespace {
 
 enum Member : std::uint8_t { kUp, kDown, kMiddle };
+constexpr double kRoomForAChoice = 0.15;  // of a range: how far the numbers go for one
 constexpr std::array kSigns{1.0, -1.0, 0.0};
 // A receipt holds these, and then the group's notes.
 enum Field : std::uint8_t { kDuel, kMembers, kMember, kNotes };
@@ -74,16 +75,46 @@ Fences::Moves ProbeSearch::moves() const {
   return {spread, [this](Span point) { space_.confine(point); }};
 }
 
+// A young fence may have any slope, so it is not followed far.
+void ProbeSearch::hold_within(ConstSpan from, double widths, double share, Span point) const {
+  double kept = 1;
+  for (std::size_t k = 0; k < numeric_.size(); ++k) {
+    const double way = std::abs(point[numeric_[k]] - from[numeric_[k]]);
+    if (way > 0) kept = std::min(kept, std::max(widths * climber_.shape().width(k), share) / way);
+  }
+  if (kept == 1) return;
+  for (const std::size_t i : numeric_) point[i] = std::lerp(from[i], point[i], kept);
+}
+
+void ProbeSearch::make_room() {
+  const Vector from = point_;
+  fences_.steer(point_, moves());
+  hold_within(from, 2, kRoomForAChoice, point_);
+}
+
 void ProbeSearch::keep_guards() {
   place_centre();
   if (fences_.is_due()) fences_.survey(point_);
-  fences_.steer(point_, moves());
-  if (bandit_.size() > 0 && fences_.rules_out(point_)) {  // no numbers make room for these choices
+  const Vector from = point_;
+  make_room();
+  if (bandit_.size() > 0 && fences_.overshoot(point_) > 0) {
     space_.encode(first_advice_, other_);
     if (bandit_.fall_back_on(other_)) return;
   }
+  hold_within(from, 1, 0, point_);
   gather(point_, draw_);
   climber_.move_to(draw_);
+}
+
+/// Whether the numbers cannot make room for these choices, as they can for the best ones.
+bool ProbeSearch::rules_out(ConstSpan choices) {
+  place_centre();
+  make_room();
+  const double usual = std::max(fences_.overshoot(point_), 0.0);
+  place_centre();
+  bandit_.write_noted(choices, point_);
+  make_room();
+  return fences_.overshoot(point_) > usual;
 }
 
 void ProbeSearch::propose(const Outlook& outlook, Span settings, Receipt& receipt) {
@@ -108,8 +139,7 @@ bool ProbeSearch::plan_duel(const Outlook& outlook) {
   for (std::size_t side = 0; side < 2; ++side) {
     place_centre();
     bandit_.write_draw(outlook.aim == Aim::kLive ? 1 : 1.7, random_, point_);
-    if (!fences_.empty())
-      fences_.steer(point_, moves());  // a choice pays for what it takes of a guard
+    if (!fences_.empty()) make_room();  // a choice pays for what it takes of a guard
     space_.decode(point_, anchor_, planned_[side]);
     bandit_.note(planned_[side], notes_);
   }
@@ -195,25 +225,26 @@ void ProbeSearch::observe(const History& history, const Trial& trial, ConstSpan 
   // A triple ends with its middle, and a group of one is the centre.
   if (members != 2 && own == members - 1 && trial.fate == Fate::kTold)
     note_middle(trial.settings, loss_of(trial));
+  bool unfair = false;
   std::array<double, 3> losses{0, 0, std::nan("")};
   for (std::size_t k = members; k-- > 0;) {
     const auto member = k == own ? trial
                                  : history.neighbour(trial.id, static_cast<std::int64_t>(k) -
                                                                    static_cast<std::int64_t>(own));
     if (!member || member->fate == Fate::kOpen) return;
-    const bool out =
-        duel && member->result != nullptr && fences_.was_far_out(member->result->guards);
-    losses[k] = out ? std::nan("") : loss_of(*member);
+    losses[k] = loss_of(*member);
+    unfair = unfair ||
+             (duel && member->result != nullptr && fences_.was_far_out(member->result->guards));
   }
   if (!duel && members > 1)
     climber_.learn({losses[kUp], losses[kMiddle], losses[kDown], members == 3, notes.first(half),
                     notes.last(half)});
   for (std::size_t side = 0; duel && !fences_.empty() && side < 2; ++side) {
-    place_centre();
-    bandit_.write_noted(notes.subspan(side * half, half), point_);
-    fences_.steer(point_, moves());
-    if (fences_.rules_out(point_)) losses[side] = std::nan("");
+    if (!rules_out(notes.subspan(side * half, half))) continue;
+    losses[side] = std::nan("");
+    unfair = false;
   }
+  if (unfair) return;  // the fences learn from it, and make more room next time
   if (!duel || (std::isnan(losses[0]) && std::isnan(losses[1]))) return;
   if (bandit_.learn(notes.first(half), notes.last(half), losses[0], losses[1],
                     climber_.noise() * std::numbers::sqrt2))
@@ -225,7 +256,13 @@ Vector ProbeSearch::recommend() const {
   const Vector numbers = climber_.recommend();
   for (std::size_t k = 0; k < numeric_.size(); ++k) point[numeric_[k]] = numbers[k];
   bandit_.write_best(point);
-  if (!fences_.empty() && !fences_.secure(point, moves())) return first_advice_;
+  if (!fences_.empty()) {
+    const Vector from = point;
+    if (!fences_.secure(point, moves())) return first_advice_;
+    Vector near = point;
+    hold_within(from, 4, kRoomForAChoice, near);
+    if (near != point) return first_advice_;
+  }
   space_.decode(point, anchor_, settings);
   return settings;
 }

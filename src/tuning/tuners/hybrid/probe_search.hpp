@@ -36,7 +36,12 @@ class ProbeSearch {
   void place_centre();
   void gather(ConstSpan point, Span numbers) const;
   Fences::Moves moves() const;
+  /// Shortens the way to a point to so many widths, or to this share of a range if that is more.
+  void hold_within(ConstSpan from, double widths, double share, Span point) const;
+  /// Moves the numbers of `point_` towards the fences.
+  void make_room();
   void keep_guards();
+  bool rules_out(ConstSpan choices);
   void note_middle(ConstSpan settings, double loss);
 
   const Space& space_;
