@@ -248,8 +248,7 @@ void StudyEngine::show(const Trial& trial) {
   if (trial.origin != Origin::kLearner || trial.id < definition().first_id)
     return teach(edition_, trial, influence_.get());
   edition_.tuner->observe(*this, trial);
-  if (influence_ && trial.result != nullptr)
-    influence_->observe(trial.settings, trial.result->loss, trial.result->guards);
+  if (influence_ && trial.result != nullptr) influence_->observe(trial);
 }
 
 [[gnu::noinline]] void StudyEngine::teach(Edition& edition, Trial trial,
@@ -269,8 +268,7 @@ void StudyEngine::show(const Trial& trial) {
       trial.result = &(result = {trial.result->loss, guards, trial.result->offset});
     }
   }
-  if (influence != nullptr && trial.result != nullptr)
-    influence->observe(trial.settings, trial.result->loss, trial.result->guards);
+  if (influence != nullptr && trial.result != nullptr) influence->observe(trial);
   trial.receipt = nullptr;
   // Controls and confirmations would flood a tuner with the same two settings.
   if (trial.origin <= Origin::kAdded || trial.origin == Origin::kCheck)

@@ -7,7 +7,8 @@ namespace rotund {
 namespace {
 
 constexpr double kFollowing = 0.2;  // the share of a departure by which the recent values move
-constexpr double kForGood = 0.6;    // deviations beyond the threshold, at which a finding is kept
+constexpr std::uint64_t kAllSeen = 40'000, kRun = 256;
+constexpr double kForGood = 0.6;  // deviations beyond the threshold, at which a finding is kept
 
 }  // namespace
 
@@ -26,9 +27,14 @@ Influence::Influence(const Space& space, const StudyOptions& options)
       point_(space.size()),
       shown_(space.size()) {}
 
-void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
+void Influence::observe(const Trial& trial) {
+  const double loss = trial.result->loss;
+  const ConstSpan guards = trial.result->guards;
+  // Once the tuner's own results are legion, some runs of them say as much as all.
+  seen_ += 1;
+  if (seen_ > kAllSeen && trial.origin == Origin::kLearner && (seen_ / kRun) % 4 != 0) return;
   const std::size_t at = 1 + terms_.size();
-  space_->encode(settings, point_);
+  space_->encode(trial.settings, point_);
   for (std::size_t i = 0; i < point_.size(); ++i) {
     lowest_[i] = std::min(lowest_[i], point_[i]);
     highest_[i] = std::max(highest_[i], point_[i]);
@@ -80,7 +86,7 @@ void Influence::observe(ConstSpan settings, double loss, ConstSpan guards) {
 }
 
 std::optional<std::size_t> Influence::take_check() {
-  if (++tuned_ < check_due_ || count_ < tuned_ / 2) return std::nullopt;
+  if (++tuned_ < check_due_ || static_cast<double>(seen_) < tuned_ / 2) return std::nullopt;
   check_due_ = tuned_ + 10 + tuned_ / 30;
   return checks_++;
 }
@@ -96,8 +102,8 @@ void Influence::inherit(const Influence& earlier) {
 
 void Influence::archive(Archive& archive) {
   archive(sums_, recent_, lowest_, highest_, excesses_, fitted_, ties_, last_loss_, level_, misses_,
-          least_spread_, tuned_, check_due_, checks_, any_shown_, shown_, count_, due_, unit_,
-          scale_, largest_);
+          least_spread_, tuned_, check_due_, checks_, seen_, any_shown_, shown_, count_, due_,
+          unit_, scale_, largest_);
 }
 
 // Rows are weighed to a noise of about 1. Where most errors are 0, as with rare events, the fit

@@ -18,8 +18,8 @@ class Influence {
   /// The space must outlive it.
   Influence(const Space& space, const StudyOptions& options);
 
-  /// `loss` is the trial's own, less its worker's offset.
-  void observe(ConstSpan settings, double loss, ConstSpan guards);
+  /// A told trial, as a tuner is shown it.
+  void observe(const Trial& trial);
   /// Probes near the best settings say little of the way there. So now and then, ever more rarely,
   /// an ask should take one parameter back. Returns that check's number if it is time.
   std::optional<std::size_t> take_check();
@@ -83,7 +83,7 @@ class Influence {
   /// Losses that equalled the one before.
   double ties_ = 0, last_loss_ = 0;
   double tuned_ = 0, check_due_ = 60;
-  std::uint64_t checks_ = 0;
+  std::uint64_t checks_ = 0, seen_ = 0;
 };
 
 }  // namespace rotund
