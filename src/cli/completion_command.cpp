@@ -3,17 +3,28 @@
 #include <algorithm>
 #include <memory>
 
+#include "catalog/catalogue.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 
 namespace rotund::cli {
 namespace {
 
-/// The words of a placeholder such as "skip|error", with spaces between them. Empty for any other.
-std::string words_of(std::string placeholder) {
-  if (placeholder.find_first_not_of("abcdefghijklmnopqrstuvwxyz|") != std::string::npos) return "";
-  std::ranges::replace(placeholder, '|', ' ');
-  return placeholder;
+/// The kinds that a SPEC may name, or the words of a placeholder such as "skip|error", with spaces
+/// between them. Empty for any other.
+std::string words_of(const Flags::Option& option) {
+  std::string words = option.placeholder;
+  if (words == "SPEC") {
+    words.clear();
+    for (const Family& family : catalogue()) {
+      if (!family.name.starts_with(option.name.substr(2))) continue;
+      for (const Kind& kind : family.kinds) words += fmt::format("{} ", kind.name);
+    }
+    return words;
+  }
+  if (words.find_first_not_of("abcdefghijklmnopqrstuvwxyz|") != std::string::npos) return "";
+  std::ranges::replace(words, '|', ' ');
+  return words;
 }
 
 std::string bash_script() {
@@ -24,9 +35,10 @@ std::string bash_script() {
     names += fmt::format("{} ", command.name);
     std::vector<std::string> flags;
     for (const Flags::Option& option : options_of(command)) {
-      flags.push_back(option.name);
-      if (const std::string words = words_of(option.placeholder); !words.empty())
-        value_cases += fmt::format("    {}{}) words='{}' ;;\n", command.name, option.name, words);
+      if (!option.positional()) flags.push_back(option.name);
+      const std::string before = option.positional() ? command.name : option.name;
+      if (const std::string words = words_of(option); !words.empty())
+        value_cases += fmt::format("    {}{}) words='{}' ;;\n", command.name, before, words);
     }
     flag_cases += fmt::format("    {}) words='{}' ;;\n", command.name, joined(flags, " "));
   }
@@ -37,7 +49,6 @@ std::string bash_script() {
   [[ $2 != -* ]] || case ${{COMP_WORDS[1]}} in
 {}  esac
   case ${{COMP_WORDS[1]}}$3 in
-    completioncompletion) words='bash zsh' ;;
 {}  esac
   COMPREPLY=($(compgen -W "$words" -- "$2"))
 }}
@@ -59,9 +70,11 @@ std::string zsh_text(std::string_view text) {
 std::string zsh_option(const Flags::Option& option) {
   const std::string help = zsh_text(option.help);
   if (option.placeholder.empty()) return fmt::format("'{}[{}]'", option.name, help);
-  const std::string words = words_of(option.placeholder);
-  return fmt::format("'*{}=[{}]:{}:{}'", option.name, help, zsh_text(option.placeholder),
-                     words.empty() ? "_files" : "(" + words + ")");
+  const std::string words = words_of(option);
+  const std::string value = fmt::format(":{}:{}", zsh_text(option.placeholder),
+                                        words.empty() ? "_files" : "(" + words + ")");
+  return option.positional() ? fmt::format("'{}'", value)
+                             : fmt::format("'*{}=[{}]{}'", option.name, help, value);
 }
 
 std::string zsh_script() {
@@ -72,8 +85,7 @@ std::string zsh_script() {
     cases += fmt::format("    {}) _arguments -S", command.name);
     for (const Flags::Option& option : options_of(command))
       cases += " \\\n      " + zsh_option(option);
-    const bool takes_shell = command.declare == completion_command;
-    cases += takes_shell ? " ':shell:(bash zsh)' ;;\n" : " '*:file:_files' ;;\n";
+    cases += " '*:file:_files' ;;\n";
   }
   return fmt::format(R"(#compdef rotund
 _rotund() {{

@@ -94,7 +94,6 @@ std::vector<Flags::Option> options_of(const Command& command) {
   command.declare(flags);
   std::vector<Flags::Option> options;
   for (const CLI::Option* option : declared.get_options()) {
-    if (!option->nonpositional()) continue;
     options.push_back({option->get_name(),
                        option->get_items_expected_max() == 0 ? "" : option->get_type_name(),
                        option->get_description()});

@@ -23,6 +23,8 @@ class Flags {
   struct Option {
     std::string name, placeholder, help;
     bool required = false;
+
+    bool positional() const { return !name.starts_with('-'); }
   };
 
   /// `trailing` are the arguments after "--".
@@ -98,7 +100,7 @@ struct Command {
   const char* example;
 };
 
-/// Those with dashes. One that takes no value has no placeholder.
+/// One that takes no value has no placeholder.
 std::vector<Flags::Option> options_of(const Command& command);
 
 /// The job that the arguments ask for, which may be to print help.

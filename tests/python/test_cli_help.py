@@ -60,6 +60,7 @@ def test_a_shell_completes_commands_flags_words_and_files(shell, set_up, environ
         ("status li\t--rep\t", r"status live\.db --report=?"),
         ("fit --loss hi\t", "fit --loss hinge"),
         ("new --space li\t", r"new --space live\.db"),
+        ("run --learner tsal\t", "run --learner tsallis-inf"),
         ("completion z\t", "completion zsh"),
     ]:
         terminal.sendline(f"rotund {typed}")
