@@ -130,6 +130,9 @@ RowSampler RowSampler::load(std::string_view bytes) {
     }
     RowSamplerOptions options;
     archive_options(archive, options);
+    // A wrong count must not claim gigabytes. Only even sampling keeps nothing for each row.
+    Archive::require(options.rows <= bytes.size() ||
+                     robust::make_ambiguity(options.ambiguity).is_mean());
     loaded = RowSampler(options);
     archive(*loaded.state_->sampler);
   });

@@ -70,6 +70,12 @@ def test_a_damaged_or_foreign_file_is_refused(tmp_path):
             rotund.RowSampler.load(path)
 
 
+def test_an_even_sampler_loads_though_it_keeps_nothing_for_each_row():
+    sampler = rotund.RowSampler(100_000, "cvar:alpha=1")
+    twin = pickle.loads(pickle.dumps(sampler))
+    assert np.array_equal(twin.ask(20).rows, sampler.ask(20).rows)
+
+
 def test_the_sampler_learns_the_worst_case_and_refuses_misuse():
     losses = np.random.default_rng(0).exponential(size=300)
     sampler = rotund.RowSampler(300, "chi2:rho=1", kind="bmd")
