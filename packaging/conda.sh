@@ -59,7 +59,7 @@ build_static() {
   compile "$source/built" install >/dev/null
 }
 
-test_with_newest() (
+task_conda() (
   need postgresql
   enter_environment newest
   cmake --preset release -B "$conda_root/build-newest" -DROTUND_TESTS=ON >/dev/null

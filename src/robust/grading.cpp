@@ -35,8 +35,7 @@ struct Tally {
 };
 
 double tail_loss(const Vector& losses, ConstSpan weights, robust::Rows rows) {
-  const robust::Units units(rows.size(),
-                            robust::picked(Vector(weights.begin(), weights.end()), rows));
+  const robust::Units units(rows.size(), robust::picked(weights, rows));
   const robust::Ambiguity tenth = robust::Ambiguity{.cap = 10}.around(units.masses());
   Watch unwatched;
   return worst_mean(tenth.on_units(rows.size()), robust::picked(losses, rows), 0, {1, &unwatched})

@@ -67,7 +67,7 @@ bool columns_fit(const LinearModel& model) {
     if (!std::isfinite(column.fill.value_or(0)) || !all_differ(column.categories) ||
         (column.fill && !column.categories.empty()))
       return false;
-    features += std::max<std::size_t>(column.categories.size(), 1);
+    features += column.feature_count();
   }
   return model.columns.empty() || features == model.feature_count();
 }

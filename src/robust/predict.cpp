@@ -17,7 +17,7 @@ namespace {
 /// A LIBSVM file leaves zeros out, so it may end before the model's last feature, or after it.
 void check_width(const LinearModel& model, const Dataset& dataset, Predictions& predictions) {
   const std::size_t columns = dataset.columns();
-  const std::size_t known = model.columns.empty() ? model.feature_count() : model.columns.size();
+  const std::size_t known = model.column_count();
   if (!model.columns.empty() && dataset.table.rows == 0) {
     refuse("{} is sparse, but the model reads the columns of a table", dataset.name);
   }

@@ -14,6 +14,8 @@ struct ModelColumn {
   std::vector<std::string> categories;
   /// For a number: what stands in for a missing one.
   std::optional<double> fill;
+
+  std::size_t feature_count() const { return categories.empty() ? 1 : categories.size(); }
 };
 
 /// A row x has the score <weights, x> + intercept, in the units of the features as they were given.
@@ -40,6 +42,8 @@ struct LinearModel {
   /// Of a row.
   std::size_t score_count() const { return intercepts.empty() ? 1 : intercepts.size(); }
   std::size_t feature_count() const { return weights.size() / score_count(); }
+  /// Of a table that it reads.
+  std::size_t column_count() const { return columns.empty() ? feature_count() : columns.size(); }
 };
 
 /// docs/reference/formats.md describes the file. Every later release reads it.

@@ -77,7 +77,7 @@ class Encoder {
     for (std::size_t k = 0; k < columns.size(); ++k) {
       places_.push_back(places.empty() ? k : places[k]);
       views_.emplace_back(dataset, places_[k], columns[k].categories);
-      width_ += std::max<std::size_t>(columns[k].categories.size(), 1);
+      width_ += columns[k].feature_count();
     }
     if (width_ > limits::kDimension) {
       refuse("{} is past the limit of {} features", dataset.name, readable(limits::kDimension));

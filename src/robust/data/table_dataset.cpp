@@ -126,12 +126,10 @@ class TableLoader {
     ColumnPlan plan{column, declared_.contains(column) ? Holds::kText : Holds::kEither,
                     data_.impute ? Gap::kKeep : Gap::kRefuse, tolerated()};
     if (model_ != nullptr) {
-      const std::size_t known =
-          model_->columns.empty() ? model_->feature_count() : model_->columns.size();
       const ModelColumn none;
       const ModelColumn& fitted = k < model_->columns.size() ? model_->columns[k] : none;
       // With other columns than the model's, the count is the fault to name.
-      if (known == dataset_.places.size())
+      if (model_->column_count() == dataset_.places.size())
         plan.holds = fitted.categories.empty() ? Holds::kNumbers : Holds::kText;
       plan.in_numbers = fitted.fill ? Gap::kKeep : Gap::kRefuse;
       if (plan.holds == Holds::kNumbers) plan.in_text = plan.in_numbers;

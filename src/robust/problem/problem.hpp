@@ -77,6 +77,12 @@ class Problem {
   void score(ConstSpan model, Span scores) const;
   /// out = mean of pulls_i (x_i - centre, unit)
   void pull_back(ConstSpan pulls, Span out) const;
+  /// Adds pull * (x_row, 1) to the part of `sums` for output `k`.
+  void add_pull(std::size_t row, std::size_t k, double pull, Span sums) const {
+    const Span sum = sums.subspan(k * width(), width());
+    features().add_row(row, pull, sum);
+    sum.back() += pull;
+  }
   /// Turns the sum of pulls_i x_i, followed by the sum of the pulls, into a part of a model.
   void centre_sum(Span sum) const;
 

@@ -50,9 +50,9 @@ class Units {
 };
 
 /// The entries at `chosen`, or none of none.
-template <class T>
-std::vector<T> picked(const std::vector<T>& all, Rows chosen) {
-  std::vector<T> part(all.empty() ? 0 : chosen.size());
+template <class Entries>
+auto picked(const Entries& all, Rows chosen) {
+  std::vector<typename Entries::value_type> part(all.empty() ? 0 : chosen.size());
   for (std::size_t k = 0; k < part.size(); ++k) part[k] = all[chosen[k]];
   return part;
 }

@@ -95,10 +95,7 @@ class HessianBuilder {
   void add_gradient(std::size_t i, double weight, Span sum) const {
     for (std::size_t k = 0; k < problem_.outputs(); ++k) {
       const double pull = weight * slope(k, i);
-      if (pull == 0) continue;
-      const Span part = sum.subspan(k * problem_.width(), problem_.width());
-      problem_.features().add_row(i, pull, part);
-      part.back() += pull;
+      if (pull != 0) problem_.add_pull(i, k, pull, sum);
     }
   }
 

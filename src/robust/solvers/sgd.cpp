@@ -131,9 +131,7 @@ Played train(const Problem& problem, Sampler& sampler, GradientSteps& steps, dou
       played.weights[draw.row] += weight;
       for (std::size_t k = 0; k < problem.outputs(); ++k) {
         const double pull = weight * terms.slope(k);
-        const Span part = Span(gradient).subspan(k * problem.width(), problem.width());
-        features.add_row(draw.row, pull, part);
-        part.back() += pull;
+        problem.add_pull(draw.row, k, pull, gradient);
         played.pulls[k * problem.rows() + draw.row] += pull;
       }
     }
