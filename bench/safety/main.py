@@ -64,6 +64,14 @@ def power(over):
         row(drift, *[f"{np.quantile(needed, share, method='higher'):,.0f}" for share in (0.5, 0.9)])
 
 
+def few(over):
+    limits = (14, 20, 40, 100)
+    header("Gain in deviations", *[f"{limit} results" for limit in limits])
+    for effect in (1, 2, 4, 8):
+        runs = [over(1000, verdicts.confirms_within, effect=effect, limit=n) for n in limits]
+        row(str(effect), *[f"{confirmed.mean():.0%}" for confirmed in runs])
+
+
 def harm(over):
     header("System", "Runs within it", "Median worst cost", "With no tolerance", "Gain kept")
     for name, system in tolerance.SYSTEMS.items():
@@ -105,7 +113,7 @@ def peers(over):
 
 
 def main():
-    tables = {table.__name__: table for table in (claims, power, harm, limits, peers)}
+    tables = {table.__name__: table for table in (claims, power, few, harm, limits, peers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"among {', '.join(tables)} (default: all)")
     parser.add_argument("--seed", type=int, default=100_000, help="the first")

@@ -71,11 +71,11 @@ def new_study(seed, learner, **options):
     )
 
 
-def confirmation(seed, drift, noise, effect, *, late=False, rounds=1000):
+def confirmation(seed, drift, noise, effect, *, late=False, rounds=1000, limit=None):
     """Returns the verdict, and the true gain. The study itself looks after every result."""
     rng = np.random.default_rng(seed)
     metric, study = Metric(drift, noise, effect, rounds, rng), new_study(seed, "triples")
-    study.confirm({"x": 0.5})
+    study.confirm({"x": 0.5}, limit=limit)
     for count, _ in enumerate(results(study, metric, rng, late=late)):
         if count % 100 == 0 and study.status().verdict.state != "running":
             break
@@ -105,3 +105,8 @@ def verdict_covers(seed, drift, noise, effect, *, late=False):
 def results_to_confirm(seed, drift):
     verdict, _ = confirmation(seed, drift, "normal", 0.3, rounds=4000)
     return verdict.results if verdict.state == "better" else math.inf
+
+
+def confirms_within(seed, effect, limit):
+    verdict, _ = confirmation(seed, "walk", "normal", effect, rounds=limit, limit=limit)
+    return verdict.state == "better"

@@ -39,6 +39,9 @@ nb::dict fields_of(const Verdict& verdict, AskMaker& maker) {
   fields["broken_guards"] = nb::tuple(new_list(verdict.broken_guards));
   fields["missing"] = verdict.missing;
   fields["missing_today"] = verdict.missing_today;
+  nb::dict guards;
+  for (const auto& [name, mean] : verdict.guards) guards[new_str(name)] = mean;
+  fields["guards"] = guards;
   return fields;
 }
 

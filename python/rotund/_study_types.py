@@ -123,6 +123,8 @@ class Verdict(Gain):
         Those that they are shown to break, which makes them worse whatever they gain.
     missing, missing_today
         Its asks that failed or were lost, on either side.
+    guards
+        The guards' means at the settings on trial.
     """
 
     state: Literal["none", "running", "better", "worse", "unclear"] = "none"
@@ -131,6 +133,7 @@ class Verdict(Gain):
     broken_guards: tuple[str, ...] = ()
     missing: int = 0
     missing_today: int = 0
+    guards: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,6 +35,8 @@ Json json_of(const Verdict& verdict) {
   json["broken_guards"] = verdict.broken_guards;
   json["missing"] = verdict.missing;
   json["missing_today"] = verdict.missing_today;
+  json["guards"] = Json::object();
+  for (const auto& [name, mean] : verdict.guards) json["guards"][name] = mean;
   return json;
 }
 

@@ -48,6 +48,8 @@ Verdict read_verdict(const Json& json, const SpaceFinder& find) {
   json.at("broken_guards").get_to(verdict.broken_guards);
   verdict.missing = json.at("missing");
   verdict.missing_today = json.at("missing_today");
+  for (const auto& [name, mean] : json.at("guards").items())
+    verdict.guards.emplace_back(name, mean);
   return verdict;
 }
 

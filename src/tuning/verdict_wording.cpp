@@ -24,7 +24,8 @@ bool is_bounded(const Gain& gain) { return std::isfinite(gain.high - gain.low); 
 std::string amount(const Gain& gain, double way, std::string_view unit = "") {
   const auto [low, high] = std::minmax({way * gain.low, way * gain.high});
   std::string text = figure(way * gain.gain) + std::string(unit);
-  if (!is_bounded(gain)) return text;
+  if (!is_bounded(gain))
+    return std::isfinite(low) ? fmt::format("{} (at 95%, at least {})", text, figure(low)) : text;
   if (low != high) text += fmt::format(" (95% interval {} to {})", figure(low), figure(high));
   // A share means nothing of a metric whose level is near 0.
   const double today = std::abs(gain.today.value_or(0));
@@ -65,7 +66,7 @@ std::string limit_of(const Guard& guard) {
                    : fmt::format("at least {:g}", guard.min.value_or(0));
 }
 
-std::string guard_sentence(const GuardStatus& guard) {
+std::string guard_sentence(const GuardStatus& guard, const GuardValues& on_trial) {
   const std::string name = excerpt(guard.name), limit = limit_of(guard);
   if (guard.broken_today)
     return fmt::format(
@@ -73,8 +74,12 @@ std::string guard_sentence(const GuardStatus& guard) {
         name, guard.today.value_or(0), limit);
   if (!guard.mean)
     return fmt::format("The guard {} should be {}, and has no results yet.", name, limit);
+  const auto tried = std::ranges::find(on_trial, guard.name, &GuardValues::value_type::first);
   return fmt::format(
-      "The guard {} should be {}, and has a mean of {:.4g} over all that was played.", name, limit,
+      "The guard {} should be {}, and has a mean of {}{:.4g} over all that was played.", name,
+      limit,
+      tried == on_trial.end() ? ""
+                              : fmt::format("{:.4g} at the settings on trial, and ", tried->second),
       *guard.mean);
 }
 
@@ -140,7 +145,8 @@ std::vector<std::string> safety_sentences(const StudyStatus& status) {
     lines.push_back(fmt::format(
         "The result of ask {} lies far beyond all the others. If it is wrong, correct it.",
         *status.so_far->outlier));
-  for (const GuardStatus& guard : status.guards) lines.push_back(guard_sentence(guard));
+  for (const GuardStatus& guard : status.guards)
+    lines.push_back(guard_sentence(guard, verdict.guards));
   if (status.new_workers >= 10 && status.new_workers > status.told / 3) {
     lines.push_back(
         fmt::format("{} workers have given one result each, which only sets a worker's level. Name "

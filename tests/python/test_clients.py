@@ -261,30 +261,3 @@ def test_bad_addresses_and_tokens_are_named_and_not_repeated(server, cli, monkey
         message = cli.refusal("status", url)
         assert words in message and "secret" not in message
     assert rotund.Study(url=url, token=TOKEN).ask().id == 0
-
-
-def test_a_pause_hands_out_todays_settings_and_teaches_nothing():
-    paused, plain = (rotund.Study(parameters=PARAMETERS, learner="hybrid") for _ in range(2))
-    for study in (paused, plain):
-        play(study, 30)
-    paused.pause()
-    paused = pickle.loads(pickle.dumps(paused))
-    for ask in paused.ask_many(50):
-        assert ask.control and ask.parameters == {"x": 0.9, "k": 2, "codec": "lz4"}
-        paused.tell(ask.id, 1000)
-    assert paused.status().paused and "paused" in str(paused.status())
-    assert paused.status().parameters == plain.status().parameters
-    paused.resume()
-    assert paused.ask().parameters == plain.ask().parameters
-    with pytest.raises(rotund.Error, match="a pause needs today's settings"):
-        rotund.Study(parameters={"x": rotund.Parameter(min=0, max=1)}).pause()
-
-
-def test_keys_in_memory_survive_pickling_and_the_oldest_make_way():
-    study = rotund.Study("lp:n=2")
-    first = study.ask(key="first")
-    twin = pickle.loads(pickle.dumps(study))
-    assert repr(twin.ask(key="first")) == repr(first)
-    for key in range(10_000):
-        study.ask(key=key)
-    assert (study.ask(key=0).id, study.ask(key="first").id) == (1, 10_001)

@@ -247,3 +247,20 @@ def test_a_repeat_that_is_never_told_does_not_keep_the_verdict_waiting():
     study.ask()
     play(200)
     assert study.status().verdict.state == "unclear"
+
+
+def test_a_pause_hands_out_todays_settings_and_teaches_nothing():
+    paused, plain = (rotund.Study(parameters=cube(2), learner="hybrid") for _ in range(2))
+    for study in (paused, plain):
+        measure(study, 30, noisy_bowl)
+    paused.pause()
+    paused = pickle.loads(pickle.dumps(paused))
+    for ask in paused.ask_many(50):
+        assert ask.control and ask.parameters == {"x0": 0, "x1": 0}
+        paused.tell(ask.id, 1000)
+    assert paused.status().paused and "paused" in str(paused.status())
+    assert paused.status().parameters == plain.status().parameters
+    paused.resume()
+    assert paused.ask().parameters == plain.ask().parameters
+    with pytest.raises(rotund.Error, match="a pause needs today's settings"):
+        rotund.Study(parameters={"x": rotund.Parameter(min=0, max=1)}).pause()

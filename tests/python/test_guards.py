@@ -92,6 +92,13 @@ def test_a_gain_that_breaks_a_guard_is_refuted():
     )
 
 
+def test_a_verdict_has_the_means_of_the_guards_at_its_own_settings():
+    study = on_trial(guards={"memory": Guard(max=10)})
+    measure(study, 12, lambda ask, rng: (rng.normal(), {"memory": 2 + 6 * ask.action[0]}))
+    assert study.status().verdict.guards == {"memory": 5}
+    assert "a mean of 5 at the settings on trial" in str(study.status())
+
+
 def test_a_canary_backs_off_from_a_guard_that_every_tuned_ask_breaks():
     study = rotund.Study(parameters=cube(2), tolerance=10, guards={"errors": Guard(max=0.02)})
     measure(

@@ -8,7 +8,6 @@ import threading
 
 import numpy as np
 import pytest
-import scipy.optimize
 
 import rotund
 from rotund import Parameter as P
@@ -157,31 +156,6 @@ def test_it_learns_from_the_asks_that_explore(space):
         if (ask := study.ask()).explore:
             study.tell(ask.id, bowl(ask.action))
     assert study.status().recommendation == pytest.approx([0.4] * 4, abs=0.07)
-
-
-def test_minimize_polishes_for_scipy():
-    def polish(fun, x0, **arguments):
-        found.append(rotund.minimize(fun, x0, budget=60, **arguments))
-        return found[0]
-
-    found, bounds = [], [(-5, 5)] * 2
-    result = scipy.optimize.differential_evolution(
-        noisy_bowl(0), bounds, maxiter=1, rng=1, polish=polish
-    )
-    assert result.x == pytest.approx([0.4, 0.4], abs=1e-3)
-    assert type(pickle.loads(pickle.dumps(found[0]))) is rotund.MinimizeResult
-
-
-@pytest.mark.parametrize(
-    "constraints", [scipy.optimize.LinearConstraint([[1, 1]], ub=0.4), "x[0] + x[1] <= 0.4"]
-)
-def test_minimize_takes_bounds_alone_and_linear_constraints(constraints):
-    def bowl(x):
-        assert x.sum() <= 0.4 + 1e-12
-        return np.sum((x - [3, -2]) ** 2)
-
-    found = rotund.minimize(bowl, bounds=[(-4, 4)] * 2, constraints=constraints, budget=80)
-    assert found.x == pytest.approx([2.7, -2.3], abs=0.02)
 
 
 @SPELLINGS

@@ -123,3 +123,28 @@ def test_bad_arguments_are_named(arguments, error, words):
 def test_a_start_beside_a_failing_region_still_moves():
     result = rotund.minimize(lambda x: np.nan if x[0] > 1.01 else x @ x, [1, 2], budget=1000)
     assert result.x @ result.x < 3
+
+
+def test_minimize_polishes_for_scipy():
+    def polish(fun, x0, **arguments):
+        found.append(rotund.minimize(fun, x0, budget=60, **arguments))
+        return found[0]
+
+    found, bounds = [], [(-5, 5)] * 3
+    result = scipy.optimize.differential_evolution(
+        noisy_bowl(0), bounds, maxiter=1, rng=1, polish=polish
+    )
+    assert result.x == pytest.approx(BEST, abs=1e-3)
+    assert type(pickle.loads(pickle.dumps(found[0]))) is rotund.MinimizeResult
+
+
+@pytest.mark.parametrize(
+    "constraints", [scipy.optimize.LinearConstraint([[1, 1]], ub=0.4), "x[0] + x[1] <= 0.4"]
+)
+def test_minimize_takes_bounds_alone_and_linear_constraints(constraints):
+    def bowl(x):
+        assert x.sum() <= 0.4 + 1e-12
+        return np.sum((x - [3, -2]) ** 2)
+
+    found = rotund.minimize(bowl, bounds=[(-4, 4)] * 2, constraints=constraints, budget=80)
+    assert found.x == pytest.approx([2.7, -2.3], abs=0.02)

@@ -401,3 +401,13 @@ def test_losses_without_an_order_or_with_an_imaginary_part_are_refused():
         with pytest.raises(TypeError):
             study.tell_many(ids, losses)
     assert study.status().told == 0
+
+
+def test_keys_in_memory_survive_pickling_and_the_oldest_make_way():
+    study = Study("lp:n=2")
+    first = study.ask(key="first")
+    twin = pickle.loads(pickle.dumps(study))
+    assert repr(twin.ask(key="first")) == repr(first)
+    for key in range(10_000):
+        study.ask(key=key)
+    assert (study.ask(key=0).id, study.ask(key="first").id) == (1, 10_001)

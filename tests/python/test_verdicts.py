@@ -241,6 +241,15 @@ def test_bad_results_that_come_late_make_no_gain():
     assert claims <= 2
 
 
+def test_twenty_results_confirm_a_large_gain_however_the_coin_falls():
+    states = []
+    for seed in range(100):
+        study = on_trial(seed, limit=20)
+        measure(study, 20, lambda ask, rng: rng.normal() - 16 * ask.action[0], seed)
+        states.append(study.status().verdict.state)
+    assert states.count("better") >= 93
+
+
 def test_nothing_is_known_at_first():
     assert rotund.Study(parameters=cube(1)).status().so_far is None
     status = rotund.Study(parameters=cube(1), control=0.2).status()

@@ -216,6 +216,8 @@ struct Verdict : Gain {
   std::vector<std::string> broken_guards;
   /// Its asks that failed or were lost, on either side.
   std::int64_t missing = 0, missing_today = 0;
+  /// The guards' means at the settings on trial.
+  GuardValues guards;
 
   NamedValues parameters() const { return named_values(space, action); }
 };

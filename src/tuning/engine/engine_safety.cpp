@@ -14,7 +14,9 @@ constexpr std::int64_t kUsualLimit = 4000;
 
 std::int64_t usual_reserve(std::int64_t budget, bool exact) {
   if (exact) return budget >= 20 ? Confirmation::kExactAsks : 0;
-  return budget >= 30 ? std::clamp(budget / 4, Confirmation::kFewestAsks, kUsualLimit) : 0;
+  if (budget < 30) return 0;
+  const std::int64_t least = budget < 50 ? Confirmation::kFewestAsks : Confirmation::kAmpleAsks;
+  return std::clamp(budget / 4, least, kUsualLimit);
 }
 
 }  // namespace

@@ -43,15 +43,9 @@ std::vector<PastAsk> StudyEngine::past_asks(std::int64_t first, std::int64_t cou
 
 Verdict StudyEngine::verdict() const {
   if (!safety_ || safety_->confirmation().state() == Verdict::State::kNone) return {};
-  std::vector<std::size_t> broken;
-  Verdict verdict = safety_->confirmation().verdict(broken);
   const std::size_t edition = safety_->confirmation().plan().edition;
+  Verdict verdict = safety_->confirmation().verdict(definitions_[edition].guards());
   verdict.space = spaces_[edition];
-  const std::vector<Guard>& guards = definitions_[edition].guards();
-  for (const std::size_t k : broken) {
-    Archive::require(k < guards.size());
-    verdict.broken_guards.push_back(guards[k].name);
-  }
   return verdict;
 }
 

@@ -67,25 +67,44 @@ void Comparison::count_missing(const Term& term, double change) {
   missing_weights_ += change * term.weight();
 }
 
+/// After a run of one side, the forecast stands at that side's level, where another such result
+/// shows nothing. Once the effect is roughly known, it is moved to halfway between the sides.
+Forecast::Pair Comparison::baseline() const {
+  const Forecast::Pair next = forecast_.next();
+  if (scope_ != Scope::kConfirmation || switches_ < 0.5) return next;
+  return {next.loss + (0.5 - next.mark) * switch_effects_ / switches_, 0.5};
+}
+
+void Comparison::learn(Forecast::Pair seen) {
+  const Forecast::Pair next = forecast_.next();
+  const double error = seen.loss - next.loss, exposure = seen.mark - next.mark;
+  if (forecast_.ready() && forecast_.credible(error) == error) {
+    switches_ += exposure * exposure;
+    switch_effects_ += exposure * error;
+  }
+  forecast_.add(seen);
+}
+
 void Comparison::take(const Trial& trial, const Listener& listener) {
   Term term = term_of(trial);
   asks_[term.tuned ? 1 : 0] += 1;
   weights_ += term.weight();
-  const Forecast::Pair expected = forecast_.next();
+  const Forecast::Pair expected = baseline();
   if (trial.result == nullptr) {
     count_missing(term, 1);
     if (trial.fate == Fate::kOpen && forecast_.ready()) overdue_.push_back({trial.id, expected});
     if (overdue_.size() > kMostOverdue) overdue_.erase(overdue_.begin());
   } else if (const Forecast::Pair seen{loss_of(trial), term.tuned ? 1.0 : 0.0};
              std::isnan(seen.loss) || !forecast_.ready()) {
-    if (!std::isnan(seen.loss)) forecast_.add(seen);
+    if (!std::isnan(seen.loss)) learn(seen);
   } else {
     term.error = seen.loss - expected.loss;
     term.exposure = seen.mark - expected.mark;
     contrast_.add(term);
+    const double usual = forecast_.next().loss;
     if (!term.tuned)
-      today_.add(sign_ * (expected.loss + forecast_.credible(term.error)) + trial.result->offset);
-    forecast_.add(seen);
+      today_.add(sign_ * (usual + forecast_.credible(seen.loss - usual)) + trial.result->offset);
+    learn(seen);
   }
   const double loss = trial.result != nullptr ? loss_of(trial) : std::nan("");
   if (listener && (trial.result == nullptr || !std::isnan(loss))) listener(term, loss);
@@ -146,7 +165,8 @@ std::vector<GainPoint> Comparison::timeline() const {
 
 void Comparison::archive(Archive& archive) {
   archive(first_, cursor_, lead_, forecast_, contrast_, today_, delay_, asks_[0], asks_[1],
-          missing_[0], missing_[1], weights_, missing_weights_, stride_);
+          missing_[0], missing_[1], weights_, missing_weights_, stride_, switches_,
+          switch_effects_);
   archive.resizable(overdue_);
   archive.resizable(timeline_);
   Archive::require(first_ >= 0 && cursor_ >= first_);

@@ -67,6 +67,8 @@ class Comparison {
   bool includes(const Trial& trial) const;
   Term term_of(const Trial& trial) const;
   double loss_of(const Trial& trial) const;
+  Forecast::Pair baseline() const;
+  void learn(Forecast::Pair seen);
   void take(const Trial& trial, const Listener& listener);
   void take_late(const Trial& trial, const Listener& listener);
   void count_missing(const Term& term, double change);
@@ -76,6 +78,8 @@ class Comparison {
   std::int64_t first_, cursor_;
   double sign_, lead_;
   Forecast forecast_;
+  /// The sums of a regression of the forecast's errors in the loss on those in the mark.
+  double switches_ = 0, switch_effects_ = 0;
   Contrast contrast_;
   Moments today_;
   /// A fading maximum of the asks that were made while one was open.

@@ -105,8 +105,10 @@ void Confirmation::decide(const std::vector<Limit>& limits) {
   const Verdict::State state = weigh(limits);
   const Gain now = gain();
   const bool precise = plan_.precision > 0 && now.high - now.low <= 2 * plan_.precision;
+  // Harm ends it at once. A gain waits the few results that give its interval an upper end.
   const bool clear =
-      state == Verdict::State::kWorse || (state == Verdict::State::kBetter && plan_.precision == 0);
+      state == Verdict::State::kWorse ||
+      (state == Verdict::State::kBetter && plan_.precision == 0 && std::isfinite(now.high));
   const bool spent =
       asked_ >= plan_.limit &&
       comparison_.asks() + static_cast<double>(fixed_) >= static_cast<double>(asked_) &&
@@ -124,9 +126,15 @@ void Confirmation::end_as_equal() {
   state_ = Verdict::State::kUnclear;
 }
 
-Verdict Confirmation::verdict(std::vector<std::size_t>& broken) const {
-  broken.assign(broken_.begin(), broken_.end());
+Verdict Confirmation::verdict(const std::vector<Guard>& guards) const {
   Verdict verdict{gain(), state_, plan_.settings};
+  for (const std::uint64_t k : broken_) {
+    Archive::require(k < guards.size());
+    verdict.broken_guards.push_back(guards[k].name);
+  }
+  for (std::size_t k = 0; k < guards.size(); ++k) {
+    if (const auto mean = guards_[1].mean(k)) verdict.guards.emplace_back(guards[k].name, *mean);
+  }
   verdict.missing = std::llround(comparison_.missing(true));
   verdict.missing_today = std::llround(comparison_.missing(false));
   return verdict;

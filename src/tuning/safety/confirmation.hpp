@@ -12,6 +12,8 @@ class Confirmation {
   static constexpr std::int64_t kExactAsks = 3;
   /// With fewer, not even a gain without any noise would be clear.
   static constexpr std::int64_t kFewestAsks = 14;
+  /// With so many, a gain of four deviations nearly always is.
+  static constexpr std::int64_t kAmpleAsks = 20;
 
   struct Plan {
     Vector settings;
@@ -49,8 +51,8 @@ class Confirmation {
   /// The settings are today's own.
   void end_as_equal();
 
-  /// But for the space and the names of the guards, whose numbers it puts in `broken`.
-  Verdict verdict(std::vector<std::size_t>& broken) const;
+  /// But for the space. `guards` are those of the plan's edition.
+  Verdict verdict(const std::vector<Guard>& guards) const;
   const Comparison& comparison() const { return comparison_; }
   void archive(Archive& archive);
 
