@@ -12,7 +12,8 @@ namespace rotund::robust {
 /// from its two parts, so rounding does not build up.
 class SumTree {
  public:
-  explicit SumTree(std::size_t size) : leaves_(std::bit_ceil(size)), sums_(2 * leaves_) {}
+  explicit SumTree(std::size_t size)
+      : size_(size), leaves_(std::bit_ceil(size)), sums_(2 * leaves_) {}
 
   double total() const { return sums_[1]; }
   double mass(std::size_t index) const { return sums_[leaves_ + index]; }
@@ -43,10 +44,16 @@ class SumTree {
     return node - leaves_;
   }
 
-  void archive(Archive& archive) { archive(sums_); }
+  void archive(Archive& archive) {
+    archive(sums_);
+    // `find` stays among the first `size_` leaves only if no sum promises mass beyond them.
+    for (std::size_t node = 1; node < leaves_; ++node)
+      Archive::require(sums_[node] == sums_[2 * node] + sums_[2 * node + 1]);
+    for (std::size_t index = size_; index < leaves_; ++index) Archive::require(mass(index) == 0);
+  }
 
  private:
-  std::size_t leaves_;
+  std::size_t size_, leaves_;
   Vector sums_;
 };
 
