@@ -70,7 +70,7 @@ def of_conda(prefix: Path, libraries: Iterable[Path]) -> str:
     names = {*HEADERS, *RUNTIME, *(owners[f"lib/{library}"] for library in bundled)}
     return "".join(
         section(
-            f"{p['name']} {p['version']} (source: https://anaconda.org/conda-forge/{p['name']})",
+            f"{p['name']} {p['version']} (conda-forge's build, whose recipe names its source)",
             [
                 *Path(p["extracted_package_dir"], "info/licenses").rglob("*"),
                 *(prefix / file for file in p["files"] if file.startswith("share/licenses/")),

@@ -2,6 +2,7 @@ import json
 import os
 import resource
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -11,6 +12,13 @@ from selenium import webdriver
 from server_support import TOKEN, HttpServer
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def pytest_configure():
+    """`nohup` and `&` leave signals ignored, which children inherit. A handler they do not."""
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")

@@ -199,9 +199,8 @@ def test_other_threads_run_meanwhile_and_progress_can_stop_a_run():
 @pytest.mark.parametrize("chosen", ["'lp:n=5'", "Ball(5)"])
 def test_a_long_run_shows_progress_and_answers_ctrl_c(chosen):
     process = start_python(f"""
-        import rotund, signal
+        import rotund
         from python_support import Ball
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             rotund.run({chosen}, **{ENDLESS})
         except KeyboardInterrupt:
