@@ -72,6 +72,15 @@ def few(over):
         row(str(effect), *[f"{confirmed.mean():.0%}" for confirmed in runs])
 
 
+def near(over):
+    limits = (20, 100, 1000)
+    header("The guard's true mean", *[f"{limit:,} results" for limit in limits])
+    for room in (-1, -0.5, -0.2, 0.2, 0.5, 1):
+        runs = [over(1000, verdicts.passes_a_guard, room=room, limit=n) for n in limits]
+        place = f"{abs(room)} {'inside' if room > 0 else 'outside'}"
+        row(place, *[f"{confirmed.mean():.0%}" for confirmed in runs])
+
+
 def harm(over):
     header("System", "Runs within it", "Median worst cost", "With no tolerance", "Gain kept")
     for name, system in tolerance.SYSTEMS.items():
@@ -113,7 +122,7 @@ def peers(over):
 
 
 def main():
-    tables = {table.__name__: table for table in (claims, power, few, harm, limits, peers)}
+    tables = {table.__name__: table for table in (claims, power, few, near, harm, limits, peers)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", help=f"among {', '.join(tables)} (default: all)")
     parser.add_argument("--seed", type=int, default=100_000, help="the first")

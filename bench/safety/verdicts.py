@@ -110,3 +110,15 @@ def results_to_confirm(seed, drift):
 def confirms_within(seed, effect, limit):
     verdict, _ = confirmation(seed, "walk", "normal", effect, rounds=limit, limit=limit)
     return verdict.state == "better"
+
+
+def passes_a_guard(seed, room, limit):
+    """Whether a large gain is confirmed where the guard's true mean is `room` deviations inside."""
+    rng = np.random.default_rng(seed)
+    study = new_study(seed, "triples", guards={"heat": rotund.Guard(max=room)})
+    study.confirm({"x": 0.5}, limit=limit)
+    while study.status().verdict.state == "running":
+        ask = study.ask()
+        heat = rng.normal() + (room - 5 if ask.control else 0)
+        study.tell(ask.id, rng.normal() + (8 if ask.control else 0), {"heat": heat})
+    return study.status().verdict.state == "better"

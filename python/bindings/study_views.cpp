@@ -42,6 +42,7 @@ nb::dict fields_of(const Verdict& verdict, AskMaker& maker) {
   nb::dict guards;
   for (const auto& [name, mean] : verdict.guards) guards[new_str(name)] = mean;
   fields["guards"] = guards;
+  fields["outdated"] = verdict.outdated;
   return fields;
 }
 

@@ -125,6 +125,8 @@ class Verdict(Gain):
         Its asks that failed or were lost, on either side.
     guards
         The guards' means at the settings on trial.
+    outdated
+        The space, its guards or today's settings have been changed since.
     """
 
     state: Literal["none", "running", "better", "worse", "unclear"] = "none"
@@ -134,6 +136,7 @@ class Verdict(Gain):
     missing: int = 0
     missing_today: int = 0
     guards: dict[str, float] = field(default_factory=dict)
+    outdated: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -141,6 +141,9 @@ Job parse(const std::vector<Command>& commands, std::vector<std::string> argumen
     program.exit(request);
     return [] {};
   } catch (const CLI::ParseError& error) {
+    if (first == "tune" && trailing.empty() &&
+        dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr)
+      refuse("no program was given; put it after --");
     refuse("{}; see 'rotund {}--help'", excerpt(error.what(), 300),
            first.starts_with('-') ? "" : first + " ");
   }

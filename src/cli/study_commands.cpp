@@ -146,7 +146,9 @@ Job copy_command(Flags& flags) {
         source.url.empty() ? source.path.stem().string() : short_name_of(source);
     if (is_url(*target)) {
       if (const StudyUrl url(*target); url.name().empty()) *target = url.named(name).text();
-    } else if (std::error_code ignored; std::filesystem::is_directory(*target, ignored)) {
+    } else if (std::error_code ignored;
+               target->ends_with('/') || std::filesystem::is_directory(*target, ignored)) {
+      std::filesystem::create_directories(*target, ignored);  // the copy says why if it cannot
       *target = std::filesystem::path(*target) / (name + ".db");
     }
     study.backup(*target);

@@ -37,6 +37,7 @@ Json json_of(const Verdict& verdict) {
   json["missing_today"] = verdict.missing_today;
   json["guards"] = Json::object();
   for (const auto& [name, mean] : verdict.guards) json["guards"][name] = mean;
+  json["outdated"] = verdict.outdated;
   return json;
 }
 

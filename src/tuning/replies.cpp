@@ -46,6 +46,7 @@ Verdict read_verdict(const Json& json, const SpaceFinder& find) {
       action_of(json.at("action"))};
   verdict.space = find(json, verdict.action);
   json.at("broken_guards").get_to(verdict.broken_guards);
+  verdict.outdated = json.at("outdated");
   verdict.missing = json.at("missing");
   verdict.missing_today = json.at("missing_today");
   for (const auto& [name, mean] : json.at("guards").items())

@@ -14,6 +14,12 @@ namespace {
 
 std::string listed(const std::vector<std::string>& names) { return excerpt(joined(names), 400); }
 
+/// Tuning goes on after a verdict, which holds for the settings that were on trial.
+bool has_moved_on(const StudyStatus& status) {
+  const NamedValues tried = status.verdict.parameters();
+  return !tried.empty() && !status.verdict.outdated && tried != status.parameters();
+}
+
 }  // namespace
 
 std::string shown(const Value& value) {
@@ -56,8 +62,7 @@ TextTable study_table(const StudyStatus& status) {
   };
   auto best = by_name(status.best_seen ? status.best_seen->parameters() : NamedValues());
   auto tried = by_name(status.verdict.parameters());
-  // Tuning goes on after a verdict, which holds for the settings that were on trial.
-  const bool moved_on = !tried.empty() && status.verdict.parameters() != status.parameters();
+  const bool moved_on = has_moved_on(status);
   if (moved_on)
     table[0].emplace_back(status.verdict.state == Verdict::State::kBetter ? "confirmed"
                                                                           : "on trial");
@@ -78,15 +83,18 @@ TextTable study_table(const StudyStatus& status) {
 std::vector<std::string> study_verdicts(const StudyStatus& status) {
   std::vector<std::string> lines = safety_sentences(status);
   lines.insert(lines.begin(), verdict_sentence(status));
+  if (status.verdict.state == Verdict::State::kBetter && has_moved_on(status))
+    lines.emplace_back(
+        "The proof is for the confirmed settings. The recommended ones are the latest guess.");
   if (!status.matter.empty())
     lines.push_back(fmt::format("Shown to matter: {}.", listed(status.matter)));
   if (!status.idle.empty())
     lines.push_back(fmt::format(
         "No evidence that these matter, so they stay as they are today: {}.", listed(status.idle)));
   if (const auto& best = status.best_seen) {
-    lines.push_back(fmt::format("The best result seen is {:.9g}, from ask {}{}.", *best->loss,
-                                best->id,
-                                status.guards.empty() ? "" : ", which may have broken a guard"));
+    lines.push_back(fmt::format("The best result seen{} is {:.9g}, from ask {}.",
+                                status.guards.empty() ? "" : ", guards aside,", *best->loss,
+                                best->id));
     if (status.expected_loss)
       lines.back() +=
           fmt::format(" At the recommendation, expect about {:.{}g}.", *status.expected_loss,

@@ -73,7 +73,8 @@ std::string guard_sentence(const GuardStatus& guard, const GuardValues& on_trial
         "Today's settings already break the guard {}: its mean there is {:.4g}, and should be {}.",
         name, guard.today.value_or(0), limit);
   if (!guard.mean)
-    return fmt::format("The guard {} should be {}, and has no results yet.", name, limit);
+    return fmt::format("The guard {} should be {}. No ask in this space has measured it yet.", name,
+                       limit);
   const auto tried = std::ranges::find(on_trial, guard.name, &GuardValues::value_type::first);
   return fmt::format(
       "The guard {} should be {}, and has a mean of {}{:.4g} over all that was played.", name,
@@ -81,6 +82,16 @@ std::string guard_sentence(const GuardStatus& guard, const GuardValues& on_trial
       tried == on_trial.end() ? ""
                               : fmt::format("{:.4g} at the settings on trial, and ", tried->second),
       *guard.mean);
+}
+
+std::string outdated_sentence(Verdict verdict) {
+  verdict.today.reset();  // it may be another day's
+  std::string found = "no clear gain";
+  if (verdict.state == Verdict::State::kBetter) found = "a gain of " + amount(verdict, 1);
+  if (verdict.state == Verdict::State::kWorse) found = "that the settings on trial were worse";
+  return fmt::format(
+      "Nothing is confirmed since the space was changed. Before that, a confirmation found {}.",
+      found);
 }
 
 }  // namespace
@@ -95,6 +106,7 @@ std::string verdict_sentence(const StudyStatus& status) {
   const Verdict& verdict = status.verdict;
   const std::string results = counted(verdict.results);
   const bool exact = verdict.low == verdict.high;
+  if (verdict.outdated) return outdated_sentence(verdict);
   if (verdict.state == kBetter) {
     return fmt::format("Confirmed: the new settings are better than today's by {}, {}.",
                        amount(verdict, 1),
@@ -104,8 +116,10 @@ std::string verdict_sentence(const StudyStatus& status) {
     return fmt::format("Refuted: the new settings {}, over {} results.", why_worse(verdict),
                        results);
   if (verdict.state == kRunning)
-    return fmt::format("A confirmation is running, with {} results so far.{}", results,
-                       between(verdict));
+    return fmt::format(
+        "A confirmation is running, with {} results so far.{}{}", results, between(verdict),
+        verdict.low > 0 && !verdict.guards.empty() ? " It ends only once the guards are clear too."
+                                                   : "");
   if (verdict.state == kUnclear && exact && verdict.results == 0)
     return "There was nothing to confirm: the settings were today's own.";
   if (verdict.state == kUnclear && verdict.low > 0)
@@ -146,7 +160,7 @@ std::vector<std::string> safety_sentences(const StudyStatus& status) {
         "The result of ask {} lies far beyond all the others. If it is wrong, correct it.",
         *status.so_far->outlier));
   for (const GuardStatus& guard : status.guards)
-    lines.push_back(guard_sentence(guard, verdict.guards));
+    lines.push_back(guard_sentence(guard, verdict.outdated ? GuardValues() : verdict.guards));
   if (status.new_workers >= 10 && status.new_workers > status.told / 3) {
     lines.push_back(
         fmt::format("{} workers have given one result each, which only sets a worker's level. Name "

@@ -87,6 +87,28 @@ def test_a_change_of_space_ends_a_confirmation():
     assert len(study.ask().action) == 3
 
 
+def test_a_verdict_is_outdated_by_a_new_space_and_by_nothing_else():
+    study = on_trial()
+    measure(study, 60, lambda ask, rng: rng.normal() - 20 * ask.action[0])
+    study.change(aim="final")
+    assert not study.status().verdict.outdated and "Confirmed:" in str(study.status())
+    study.change({"x0": rotund.Parameter(0.5, 1)})
+    verdict, text = study.status().verdict, str(study.status())
+    assert (verdict.state, verdict.outdated) == ("better", True)
+    assert "Confirmed:" not in text and "a confirmation found a gain of" in text
+    study.confirm({"x0": 0.9})
+    assert not study.status().verdict.outdated
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_what_mattered_still_does_once_it_is_deployed(seed):
+    study = rotund.Study(parameters=cube(4), budget=60, seed=seed)
+    measure(study, 60, noisy_bowl, seed)
+    before = study.status()
+    study.change({k: rotund.Parameter(v, min=-1, max=1) for k, v in before.parameters.items()})
+    assert before.matter and set(before.matter) <= set(study.status().matter)
+
+
 @pytest.mark.parametrize("learner", ["auto", "triples"])
 def test_a_restart_changes_nothing(learner, tmp_path):
     def played(reopen, **place):
@@ -202,6 +224,10 @@ def test_tune_spends_the_end_of_its_budget_on_a_verdict(cli, jobs):
     assert verdict["state"] == "better" and verdict["low"] < 0.63 < verdict["high"]
     rows = history(cli)
     assert len(rows) == 100 and not rows.control[:75].any()
+
+
+def test_tune_says_where_the_program_goes(cli):
+    assert "put it after --" in cli.refusal("tune", "s.db", "python3", "measure.py")
 
 
 def test_tune_can_do_without_a_verdict(cli):

@@ -226,3 +226,10 @@ def test_an_upgrade_is_whole_or_not_at_all_wherever_it_is_killed(cli, tmp_path):
         assert (learner, format_of(path)) in (("triples", 1), ("hybrid", 2))
         assert cli("export", path) == history
         cli("tell", path, 37, 1)
+
+
+def test_a_copy_into_a_new_folder_keeps_its_name(cli):
+    cli("new", "s.db", "--set", "lp:n=2")
+    cli("ask", "s.db")
+    cli("copy", "s.db", "studies/")
+    assert rotund.Study(path=cli.folder / "studies/s.db").status().asked == 1

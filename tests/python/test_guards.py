@@ -3,6 +3,7 @@
 import guards
 import numpy as np
 import pytest
+import verdicts
 from safety_support import balls, cube, measure, on_trial
 
 import rotund
@@ -90,6 +91,31 @@ def test_a_gain_that_breaks_a_guard_is_refuted():
         "worse",
         ("errors",),
     )
+
+
+@pytest.mark.parametrize(("room", "least", "most"), [(-0.5, 0, 10), (0.5, 90, 100)])
+def test_a_gain_near_a_limit_is_confirmed_only_inside_it(room, least, most):
+    assert least <= sum(verdicts.passes_a_guard(seed, room, 40) for seed in range(100)) <= most
+
+
+@pytest.mark.parametrize(("most", "results"), [(0.02, 50), (0, 200)])
+def test_a_verdict_waits_until_a_rare_event_would_be_due(most, results):
+    study, tried = on_trial(guards={"errors": Guard(max=most)}), 0
+    while study.status().verdict.state == "running":
+        ask = study.ask()
+        tried += not ask.control
+        study.tell(ask.id, ask.id % 3 - 50 * ask.action[0], {"errors": False})
+    assert (study.status().verdict.state, tried) == ("better", results)
+
+
+def test_a_corrected_guard_withdraws_the_verdict():
+    study = on_trial(guards={"recall": Guard(min=0.9)})
+    asks = measure(
+        study, 60, lambda ask, rng: (rng.normal() - 20 * ask.action[0], {"recall": 0.92})
+    )
+    assert study.status().verdict.state == "better"
+    study.correct(next(ask.id for ask in asks if not ask.control), -10, {"recall": 0.1})
+    assert study.status().verdict.state == "unclear" and "may break a guard" in str(study.status())
 
 
 def test_a_verdict_has_the_means_of_the_guards_at_its_own_settings():

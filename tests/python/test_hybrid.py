@@ -126,6 +126,21 @@ def test_a_good_start_is_kept_when_results_outnumber_the_model(seed):
         assert np.sum((study.status().recommendation - 0.4) ** 2) < 2 * gap
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_failures_of_a_mistyped_command_are_forgotten(seed):
+    space = {"mode": P("a", choices=list("abcd")), "x": P(0.8, min=0, max=1)}
+    study = rotund.Study(parameters=space, budget=50, seed=seed)
+    for _ in range(20):
+        study.fail(study.ask().id)
+    asked = []
+    for _ in range(30):
+        ask = study.ask()
+        asked.append(settings := ask.parameters)
+        study.tell(ask.id, (settings["mode"] != "c") + (settings["x"] - 0.3) ** 2)
+    assert {"mode": "a", "x": 0.8} in asked[:3]
+    assert study.status().parameters == {"mode": "c", "x": pytest.approx(0.3, abs=0.02)}
+
+
 def test_a_start_that_fails_is_left():
     study = rotund.Study(parameters=box(2))
     play(study, 60, lambda x: math.nan if x[0] < 0.3 else np.sum((x - 0.6) ** 2))

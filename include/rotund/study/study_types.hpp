@@ -218,6 +218,8 @@ struct Verdict : Gain {
   std::int64_t missing = 0, missing_today = 0;
   /// The guards' means at the settings on trial.
   GuardValues guards;
+  /// The space, its guards or today's settings have been changed since.
+  bool outdated = false;
 
   NamedValues parameters() const { return named_values(space, action); }
 };

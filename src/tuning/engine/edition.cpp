@@ -119,6 +119,11 @@ Edition stored_edition(Definition stored, const std::shared_ptr<const ActionSet>
   return built(std::move(stored), set);
 }
 
+bool same_space(const StudyOptions& one, const StudyOptions& other) {
+  return one.parameters == other.parameters && one.guards == other.guards &&
+         one.constraints == other.constraints && one.set.spec == other.set.spec;
+}
+
 StudyOptions changed_options(StudyOptions current, const StudyOptions& given) {
   if (given.maximize.value_or(*current.maximize) != *current.maximize)
     refuse(ErrorCode::kConflict,

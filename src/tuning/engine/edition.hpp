@@ -34,4 +34,7 @@ StudyOptions changed_options(StudyOptions current, const StudyOptions& given);
 /// `given`, with its set and learner spelt as a definition like `stored` would have them.
 StudyOptions spelt_like(StudyOptions given, const Definition& stored);
 
+/// Whether what was measured under the one says the same under the other.
+bool same_space(const StudyOptions& one, const StudyOptions& other);
+
 }  // namespace rotund

@@ -97,21 +97,19 @@ void StudyEngine::change(Edition next) {
     store_.visit(first, kReplayed, [&](const Trial& trial) {
       if (trial.fate != Fate::kOpen) teach_stored(next, trial, influence.get());
     });
-    const auto advised = next.space->carried_over(spaces_.back(), counsel().advice.settings);
-    if (influence && influence_) influence->inherit(*influence_);
+    const Counsel earlier = counsel();
+    const auto advised = next.space->carried_over(spaces_.back(), earlier.advice.settings);
+    if (influence) influence->inherit(earlier.matter);
     if (advised) next.tuner->inherit(*advised, told_);
     for (const Vector& settings : enqueued_) {
       const std::optional<Vector> carried = next.space->carried_over(spaces_.back(), settings);
       if (carried && !next.space->fault_of(*carried)) still_enqueued.push_back(*carried);
     }
   }
-  const StudyOptions &before = definition().options, &after = next.definition.options;
-  const bool same_space = before.parameters == after.parameters && before.guards == after.guards &&
-                          before.constraints == after.constraints &&
-                          before.set.spec == after.set.spec;
+  const StudyOptions& after = next.definition.options;
   upgrade();
   if (safety_ || next.definition.control() > 0 || after.guards)
-    start_safety().change(after, asked_, same_space);
+    start_safety().change(after, asked_, same_space(definition().options, after));
   store_.redefine(next.definition);
   unsure_of_edition_ = true;
   std::vector<Definition> all = definitions_;

@@ -46,6 +46,7 @@ Verdict StudyEngine::verdict() const {
   const std::size_t edition = safety_->confirmation().plan().edition;
   Verdict verdict = safety_->confirmation().verdict(definitions_[edition].guards());
   verdict.space = spaces_[edition];
+  verdict.outdated = !same_space(definitions_[edition].options, definition().options);
   return verdict;
 }
 
@@ -53,7 +54,8 @@ Counsel StudyEngine::counsel() {
   using enum Verdict::State;
   Counsel all{edition_.tuner->recommend()};
   const Verdict latest = verdict();
-  const bool own = latest.state != kNone && safety_->confirmation().plan().recommended &&
+  const bool own = latest.state != kNone && !latest.outdated &&
+                   safety_->confirmation().plan().recommended &&
                    latest.action.size() == dimension();
   const bool compares = definition().control() > 0,
              today_will_do = !safety_ || safety_->today_will_do();

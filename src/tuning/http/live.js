@@ -47,9 +47,13 @@ async function call(path, method = "GET") {
   return body;
 }
 
+function hasVerdict({ verdict }) {
+  return verdict.state !== "none" && !verdict.outdated;
+}
+
 function stateOf(status) {
   if (status.paused) return "paused";
-  if (status.verdict.state !== "none") return status.verdict.state;
+  if (hasVerdict(status)) return status.verdict.state;
   if (status.so_far?.low > 0) return "gaining";
   return status.so_far?.high < 0 ? "costing" : "tuning";
 }
@@ -130,7 +134,7 @@ async function summaryOf({ name }, place) {
   if (place >= MOST_SUMMARIES) return { name, state: "", lines: [] };
   try {
     const status = await call(`/${name}/status`);
-    const gain = status.verdict.state === "none" ? status.so_far : status.verdict;
+    const gain = hasVerdict(status) ? status.verdict : status.so_far;
     const lines = [`${count(status.told)} results, ${count(status.pending)} pending, ${count(status.failed)} failed`];
     if (gain && gain.low !== null && gain.high !== null)
       lines.push(`Gain ${rounded(gain.gain)} (${rounded(gain.low)} to ${rounded(gain.high)})`);

@@ -86,11 +86,10 @@ Verdict::State Confirmation::weigh(const std::vector<Limit>& limits) {
   bool doubted = false;
   broken_.clear();
   for (const Limit& limit : limits) {
-    // Where today's settings break a guard too, the new ones need only do no worse.
     const double todays = today.mean(limit.guard).value_or(limit.bound);
-    const Limit own{limit.guard, today.excess(limit) > 2 ? todays : limit.bound, limit.way};
+    const Limit own{limit.guard, is_relaxed(limit) ? todays : limit.bound, limit.way};
     if (trial.breaks(own, exact_gain_.has_value())) broken_.push_back(limit.guard);
-    doubted = doubted || trial.excess(own) > 1;
+    doubted = doubted || trial.excess(own) > (is_relaxed(limit) ? 1 : 0);
   }
   const double failed = failures_[0] + failures_[1];
   const bool crashes = failures_[1] - failures_[0] > mixture_bound(failed, 4, 0.02);
@@ -105,17 +104,18 @@ void Confirmation::decide(const std::vector<Limit>& limits) {
   const Verdict::State state = weigh(limits);
   const Gain now = gain();
   const bool precise = plan_.precision > 0 && now.high - now.low <= 2 * plan_.precision;
-  // Harm ends it at once. A gain waits the few results that give its interval an upper end.
-  const bool clear =
-      state == Verdict::State::kWorse ||
-      (state == Verdict::State::kBetter && plan_.precision == 0 && std::isfinite(now.high));
+  // Harm ends it at once. A gain waits for an upper end to its interval, and for the guards.
+  const auto is_settled = [&](const Limit& limit) {
+    return is_relaxed(limit) || guards_[1].seems_to_keep(limit);
+  };
+  const bool gains = state == Verdict::State::kBetter &&
+                     (plan_.precision > 0 ? precise : std::isfinite(now.high)) &&
+                     std::ranges::all_of(limits, is_settled);
   const bool spent =
       asked_ >= plan_.limit &&
       comparison_.asks() + static_cast<double>(fixed_) >= static_cast<double>(asked_) &&
       (!plan_.exact_loss || fixed_ == 0);
-  // A clear gain with a guard in doubt waits for more results, however precise it is.
-  if (clear || spent || exact_gain_ ||
-      (precise && (state != Verdict::State::kUnclear || now.low <= 0)))
+  if (state == Verdict::State::kWorse || gains || spent || exact_gain_ || (precise && now.low <= 0))
     state_ = state;
 }
 

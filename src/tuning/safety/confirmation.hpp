@@ -63,6 +63,8 @@ class Confirmation {
   void tally(const Trial& trial);
   void check_repeats(const Trial& closed);
   Gain gain() const;
+  /// Today's settings break it too, so the new ones need only do no worse.
+  bool is_relaxed(const Limit& limit) const { return guards_[0].excess(limit) > 2; }
   Verdict::State weigh(const std::vector<Limit>& limits);
   void decide(const std::vector<Limit>& limits);
 

@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace rotund {
+namespace {
+
+constexpr double kLongestLuck = 200;  // results without a rare event
+
+}  // namespace
 
 void GuardTally::add(ConstSpan guards, double memory) {
   all_.resize(std::max(all_.size(), guards.size()));
@@ -32,7 +37,16 @@ bool GuardTally::shows(const Limit& limit, double way, bool exact) const {
   if (std::isfinite(errors)) return student_tail(errors, values - 1) < kChance;
   // Equal values may be a run of luck, and for long if they are the 0 of a rare event.
   const double usual = all_[limit.guard].mean;
-  return exact || values >= (usual == 0 ? 200 : usual == std::round(usual) ? 10 : 3);
+  return exact || values >= (usual == 0 ? kLongestLuck : usual == std::round(usual) ? 10 : 3);
+}
+
+bool GuardTally::seems_to_keep(const Limit& limit) const {
+  if (count(limit.guard) < 2 || excess(limit) > 0) return false;
+  const Moments& own = all_[limit.guard];
+  if (own.squares > 0) return excess(limit) < -1;
+  // An event that has not come yet: at the limit's own rate, one would be due.
+  const bool events = own.mean == 0 || own.mean == 1;
+  return !events || own.count >= kLongestLuck || own.count * std::abs(limit.bound - own.mean) >= 1;
 }
 
 }  // namespace rotund

@@ -19,6 +19,9 @@ class GuardTally {
   /// shows it.
   bool breaks(const Limit& limit, bool exact = false) const { return shows(limit, 1, exact); }
   bool keeps(const Limit& limit, bool exact = false) const { return shows(limit, -1, exact); }
+  /// Less than `keeps`, which settings near the limit would take too long to show: the mean is a
+  /// standard error inside.
+  bool seems_to_keep(const Limit& limit) const;
   void archive(Archive& archive) { archive.resizable(all_); }
 
  private:

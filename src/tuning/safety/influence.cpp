@@ -95,12 +95,9 @@ std::optional<std::size_t> Influence::take_check() {
   return checks_++;
 }
 
-void Influence::inherit(const Influence& earlier) {
-  const std::vector<Parameter>& known = *earlier.space_->parameters();
+void Influence::inherit(const std::vector<std::string>& names) {
   for (std::size_t i = 0; i < shown_.size(); ++i) {
-    const auto same = std::ranges::find(known, (*space_->parameters())[i].name, &Parameter::name);
-    if (same != known.end())
-      shown_[i] |= earlier.shown_[static_cast<std::size_t>(same - known.begin())];
+    if (std::ranges::find(names, (*space_->parameters())[i].name) != names.end()) shown_[i] = 1;
   }
 }
 

@@ -23,8 +23,8 @@ class Influence {
   /// Probes near the best settings say little of the way there. So now and then, ever more rarely,
   /// an ask should take one parameter back. Returns that check's number if it is time.
   std::optional<std::size_t> take_check();
-  /// Keeps what was shown of the parameters that an earlier space had too.
-  void inherit(const Influence& earlier);
+  /// These were shown to matter in an earlier space.
+  void inherit(const std::vector<std::string>& names);
   void archive(Archive& archive);
 
   /// The regression as it stands. Changes are in the loss's units, and above 0 where it is worse.

@@ -59,6 +59,8 @@ void ModelSearch::propose(const Outlook& outlook, ConstSpan repeat, const std::v
 
 Candidate ModelSearch::choose(const Outlook& outlook, const Survey& survey, StepNote& note) {
   if (readings_.count() == 0) return {space_.start(), start_};
+  if (const ConstSpan doubted = readings_.unfairly_failed(); !doubted.empty())
+    return {{doubted.begin(), doubted.end()}};
   if (needs_blind_steps(survey)) return blind_step(survey);
   if (!trust_.can_risk_a_failure()) {
     note.step = Step::kSafe;
@@ -111,9 +113,10 @@ void ModelSearch::observe(const Trial& trial, ConstSpan receipt, double loss) {
       trial.result != nullptr && breach_of(readings_.limits(), trial.result->guards) > 0;
   const bool had_kept =
       std::exchange(kept_guards_, kept_guards_ || (trial.result != nullptr && !breaks));
-  if (receipt.empty()) return readings_.close(std::nullopt, trial, loss);
-  Archive::require(receipt.size() == kReceiptSize);
-  readings_.close(receipt[0], trial, loss);
+  Archive::require(receipt.empty() || receipt.size() == kReceiptSize);
+  readings_.close(receipt.empty() ? std::nullopt : std::optional(receipt[0]), trial, loss);
+  if (readings_.pardon()) return void(trust_ = Trust(axes_));
+  if (receipt.empty()) return;
   const StepNote note{static_cast<Step>(stored_index(receipt[1], 4)), receipt[2], receipt[3],
                       receipt[4], receipt[5]};
   // Until the guards are kept the loss says nothing of a step, and a gain that breaks one is none.

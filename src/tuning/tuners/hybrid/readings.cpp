@@ -61,6 +61,36 @@ void Readings::shift(std::int32_t worker, double offset, double sign) {
   }
 }
 
+std::pair<std::size_t, std::size_t> Readings::false_start() const {
+  const auto worked = std::ranges::find(all_, Fate::kTold, &Reading::fate);
+  const auto failed = std::ranges::find(all_.begin(), worked, Fate::kFailed, &Reading::fate);
+  if (worked == all_.end() ||
+      std::ranges::count(failed, worked, Fate::kFailed, &Reading::fate) < 2 || !failed->legal)
+    return {all_.size(), all_.size()};
+  const auto again = std::ranges::find(worked, all_.end(), failed->point, &Reading::point);
+  return {static_cast<std::size_t>(failed - all_.begin()),
+          static_cast<std::size_t>(again - all_.begin())};
+}
+
+ConstSpan Readings::unfairly_failed() const {
+  const auto [first, again] = false_start();
+  return first < all_.size() && again == all_.size() ? ConstSpan(all_[first].settings)
+                                                     : ConstSpan();
+}
+
+bool Readings::pardon() {
+  const std::size_t again = false_start().second;
+  if (again == all_.size() || all_[again].fate != Fate::kTold) return false;
+  const double first_result = std::ranges::find(all_, Fate::kTold, &Reading::fate)->ticket;
+  // The search takes the first site for the start.
+  const auto start = all_.begin() + static_cast<std::ptrdiff_t>(again);
+  std::rotate(all_.begin(), start, start + 1);
+  closed_ -= static_cast<double>(std::erase_if(all_, [&](const Reading& reading) {
+    return reading.fate == Fate::kFailed && reading.ticket < first_result;
+  }));
+  return true;
+}
+
 void Readings::forget(std::int64_t id) {
   std::erase_if(all_, [&](const Reading& reading) { return reading.id == id; });
 }

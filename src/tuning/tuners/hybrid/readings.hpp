@@ -40,6 +40,11 @@ class Readings {
   void close(std::optional<double> ticket, const Trial& trial, double loss);
   /// Moves a worker's losses to what a new offset makes of them.
   void shift(std::int32_t worker, double offset, double sign);
+  /// Failures before any result may come of a mistyped command, and not of the settings. These are
+  /// the first settings that failed so, until they have been tried again.
+  ConstSpan unfairly_failed() const;
+  /// Drops those failures if the same settings have now worked, and says whether it did.
+  bool pardon();
   void forget(std::int64_t id);
   void clear() { all_ = {}; }
 
@@ -62,6 +67,8 @@ class Readings {
     double offset = 0;
   };
 
+  /// The first of two or more failures before any result, and its next try; or the end for each.
+  std::pair<std::size_t, std::size_t> false_start() const;
   Reading& add(ConstSpan settings);
   void thin();
 
